@@ -1,0 +1,6 @@
+"""Two-player zero-sum games: payoff matrices, mixed strategies, and V beside alpha-beta."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,3 @@
+from gametheory.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `gametheory` command: thin commands over the public interface."""

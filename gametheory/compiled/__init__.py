@@ -1,0 +1,1 @@
+"""What the compiled code shares: the kernel decorator, SIMD lanes and threads."""

@@ -1,0 +1,22 @@
+"""Share a kernel's work between threads.
+
+Plain threads over kernels that release the GIL, not Numba's `parallel=True`: they survive a fork,
+burn no CPU while idle, and let Ctrl-C through between slices.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+
+
+def in_slices(work: Callable[[slice], object], count: int, size: int, threads: int | None = None) -> None:
+    """Call `work` on each slice of `size` out of `count` items, on all cores unless `threads` is given."""
+    slices = [slice(start, min(start + size, count)) for start in range(0, count, size)]
+    threads = min(threads or numba.config.NUMBA_NUM_THREADS, len(slices))
+    if threads <= 1:
+        for part in slices:
+            work(part)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(work, slices))

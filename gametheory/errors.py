@@ -1,0 +1,28 @@
+"""The errors that the package raises on purpose. The commands print these without a traceback."""
+
+import numbers
+
+
+class GameError(ValueError):
+    """Bad input: the message names the cause."""
+
+
+class LimitError(GameError):
+    """The input is past one of the stated limits."""
+
+
+class IllegalMoveError(GameError):
+    """A move or order that the rules do not allow."""
+
+
+class SolverError(RuntimeError):
+    """Another library's answer failed the check that every solution must pass."""
+
+
+def whole_number(name: str, value: object, least: int, most: int | None = None) -> int:
+    """`value` as an int, or an error that says what `name` may be."""
+    if not isinstance(value, numbers.Integral) or isinstance(value, bool) or int(value) < least:
+        raise GameError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if most is not None and int(value) > most:
+        raise LimitError(f"{name} is limited to {most:,}, not {int(value):,}")
+    return int(value)

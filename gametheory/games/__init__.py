@@ -1,0 +1,5 @@
+"""The built-in games. Each function here returns a starting position."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,108 @@
+"""A position made ready for the kernels, at one horizon."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gametheory.compiled.kernel import kernel
+from gametheory.compiled.threads import in_slices
+from gametheory.games.planetwars.attacks import (
+    Attack,
+    Floats,
+    Scoring,
+    blank_attack,
+    gather,
+    pressure_weights,
+    score_cells,
+)
+from gametheory.games.planetwars.futures import Block, Board, blank_block, foresee
+from gametheory.games.planetwars.plans import WAIT, Plans
+from gametheory.games.planetwars.rules import OWNER, SHIPS, TARGET, TURNS_LEFT, Ints
+from gametheory.games.planetwars.settings import Settings
+from gametheory.games.planetwars.state import State
+from gametheory.games.planetwars.steps import Outlook
+
+_WORK_A_SLICE = 2_000_000  # cells x planets x turns: a few milliseconds
+
+
+class Forecast:
+    """The futures of `state` up to `horizon` turns from now."""
+
+    def __init__(self, state: State, settings: Settings, horizon: int) -> None:
+        self.state, self.settings, self.horizon = state, settings, horizon
+        chart = state.chart
+        incoming, self._most_ships = _schedule(chart.growth, state.ships, state.flights, horizon)
+        self.board = Board(chart.distance, chart.nearest, chart.growth, state.owner, state.ships, incoming)
+        # No count or score passes the number of ships there can be, so that picks a width that cannot wrap.
+        self.dtype: type[np.integer] = (
+            np.int16 if self._most_ships < 2**15 else np.int32 if self._most_ships < 2**31 else np.int64
+        )
+
+    def workspace(self) -> tuple[Block, Attack]:
+        block = blank_block(self.board, self.dtype)
+        return block, blank_attack(block)
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        block, attack = self.workspace()
+        foresee(self.board, block, WAIT, WAIT, 0)
+        return Outlook(*_first_lane(self.board, block, attack))
+
+    def payoffs(
+        self,
+        first: Plans,
+        second: Plans,
+        departures: tuple[int, int] | None = None,
+        threads: int | None = None,
+    ) -> Floats:
+        """Player 1's score for every pair of moves."""
+        settings = self.settings
+        scoring = Scoring(
+            departures or settings.earliest_departure,
+            settings.earliest_arrival,
+            settings.sniping,
+            *self._pressure,
+        )
+        scores = np.empty(first.size * second.size)
+
+        def score(cells: slice) -> None:
+            score_cells(self.board, *self.workspace(), scoring, first, second, cells.start, scores[cells])
+
+        in_slices(score, len(scores), 32 * (1 + _WORK_A_SLICE // (32 * self.outlook.owner.size)), threads)
+        return scores.reshape(first.size, second.size)
+
+    @cached_property
+    def _pressure(self) -> tuple[Floats, float]:
+        weights = pressure_weights(
+            self.board, self.outlook.owner[:, -1].copy(), self.settings.positional_departure
+        )
+        return weights, self.settings.positional_weight / (max(1, self._most_ships) * self.outlook.owner.size)
+
+
+@kernel
+def _schedule(growth: Ints, ships: Ints, fleets: Ints, horizon: int) -> tuple[Ints, int]:
+    """The arrivals by [side, planet, turn], and the most ships that there can be by the horizon."""
+    incoming, most = np.zeros((2, len(ships), horizon + 1), np.int64), 0
+    for p in range(len(ships)):
+        most += ships[p] + growth[p] * horizon
+    for k in range(len(fleets)):
+        most += fleets[k, SHIPS]
+        if fleets[k, TURNS_LEFT] <= horizon:
+            incoming[fleets[k, OWNER] - 1, fleets[k, TARGET], fleets[k, TURNS_LEFT]] += fleets[k, SHIPS]
+    return incoming, most
+
+
+@kernel
+def _first_lane(board: Board, block: Block, attack: Attack) -> tuple[Ints, Ints, Ints, Ints]:
+    planets, turns, _ = block.owner.shape
+    owner, ships = np.empty((planets, turns), np.int64), np.empty((planets, turns), np.int64)
+    surplus, reach = np.empty((2, planets, turns), np.int64), np.empty((2, planets, turns), np.int64)
+    at_once = np.int64(0)
+    for p in range(planets):
+        gather(board, block, attack, p, (at_once, at_once))
+        for t in range(turns):
+            owner[p, t], ships[p, t] = block.owner[p, t, 0], block.ships[p, t, 0]
+            for side in range(2):
+                surplus[side, p, t] = block.surplus[side, p, t, 0] * block.has_surplus[side, p]
+                reach[side, p, t] = attack.reach[side, t, 0]
+    return owner, ships, surplus, reach

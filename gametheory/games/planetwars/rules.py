@@ -1,0 +1,59 @@
+"""The rules of a turn. `battle` serves both the referee, on numbers, and the futures, on SIMD lanes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gametheory.compiled.kernel import helper, kernel
+from gametheory.compiled.lanes import Lanes, where
+
+Ints = NDArray[np.int64]
+
+NEUTRAL = 0
+# The columns of an array of fleets, in the contest's order.
+OWNER, SHIPS, SOURCE, TARGET, TOTAL_TURNS, TURNS_LEFT = range(6)
+
+
+@helper
+def forces(
+    owner: Lanes, ships: Lanes, growth: Lanes, first: Lanes, second: Lanes
+) -> tuple[Lanes, Lanes, Lanes]:
+    """The neutral, first and second forces at a planet, after growth and the players' arrivals."""
+    grown = ships + growth
+    return (
+        where(owner == NEUTRAL, ships, 0),
+        first + where(owner == 1, grown, 0),
+        second + where(owner == 2, grown, 0),
+    )
+
+
+@helper
+def battle(owner: Lanes, ships: Lanes, growth: Lanes, first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
+    """A planet's owner and ships one turn on. The largest force keeps its lead; a tie changes no owner."""
+    neutral, first, second = forces(owner, ships, growth, first, second)
+    stronger = max(first, second)
+    runner_up = max(min(first, second), min(stronger, neutral))
+    owner = where(first > runner_up, 1, where(second > runner_up, 2, owner))
+    return owner, max(stronger, neutral) - runner_up
+
+
+@kernel
+def advance(growth: Ints, owner: Ints, ships: Ints, fleets: Ints, launched: Ints) -> tuple[Ints, Ints, Ints]:
+    """The owners, ships and fleets after a turn in which the fleets `launched` leave."""
+    owner, ships = owner.copy(), ships.copy()
+    arrivals = np.zeros((3, len(ships)), np.int64)
+    flying, count = np.empty((len(fleets) + len(launched), 6), np.int64), 0
+    for k in range(len(flying)):
+        for column in range(6):
+            flying[count, column] = (
+                fleets[k, column] if k < len(fleets) else launched[k - len(fleets), column]
+            )
+        if k >= len(fleets):
+            ships[flying[count, SOURCE]] -= flying[count, SHIPS]
+        flying[count, TURNS_LEFT] -= 1
+        if flying[count, TURNS_LEFT] > 0:
+            count += 1
+        else:
+            arrivals[flying[count, OWNER], flying[count, TARGET]] += flying[count, SHIPS]
+    for p in range(len(ships)):
+        owner[p], ships[p] = battle(owner[p], ships[p], growth[p], arrivals[1, p], arrivals[2, p])
+    return owner, ships, flying[:count]

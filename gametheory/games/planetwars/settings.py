@@ -1,0 +1,63 @@
+"""The post-mortem's knobs."""
+
+from dataclasses import dataclass
+
+from gametheory.errors import GameError, whole_number
+
+MAX_HORIZON = 1000
+MAX_CANDIDATES = 4096
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How positions are scored and candidate moves are made. Turns count from now, which is 0.
+
+    The defaults treat both players alike, so swapping the seats negates the payoff matrix.
+    """
+
+    horizon: int = 30
+    """The fewest turns to look ahead. The horizon never passes the end of the game."""
+    break_evens: int = 3
+    """The dynamic horizon takes in this many break-even turns of safe neutrals. 0 fixes the horizon."""
+    horizon_players: tuple[int, ...] = (1, 2)
+    """Whose safe neutrals stretch the horizon."""
+    earliest_departure: tuple[int, int] = (1, 1)
+    """The first turn on which player 1's and player 2's surplus may leave in a full attack."""
+    earliest_arrival: int = 0
+    """A full attack that could land sooner is held back until this turn."""
+    sniping: bool = True
+    """Score a neutral by the attack that is worst for its taker, and aim steps at the turn after."""
+    positional_weight: float = 0.1
+    """The most, in ships, that the positional term can reach. In real positions it is far less."""
+    positional_departure: int = 3
+    """The earliest departure for the positional term. A later one moves ships forward more eagerly."""
+    ranking_departure: tuple[int, int] = (2, 0)
+    """The earliest departures, a player's own and then its opponent's, by which it ranks its moves."""
+    redistribution: int = 12
+    """To how many of the nearest friendly planets a planet may send its surplus. 0 turns that off."""
+    beam: int = 5
+    """How many of the best moves so far are extended by another step."""
+    most_steps: int = 12
+    """The most steps in one move. 1 turns combining off."""
+
+    def __post_init__(self) -> None:
+        for name in "horizon", "beam", "most_steps":
+            whole_number(name, getattr(self, name), 1, MAX_HORIZON)
+        for name in "break_evens", "earliest_arrival", "positional_departure", "redistribution":
+            whole_number(name, getattr(self, name), 0, MAX_HORIZON)
+        for name in "earliest_departure", "ranking_departure":
+            turns = getattr(self, name)
+            if not isinstance(turns, tuple | list) or len(turns) != 2:
+                raise GameError(f"{name} must be a pair of turns, such as (2, 0), not {turns!r}")
+            object.__setattr__(self, name, tuple(whole_number(name, turn, 0, MAX_HORIZON) for turn in turns))
+        if not isinstance(self.horizon_players, tuple) or not set(self.horizon_players) <= {1, 2}:
+            raise GameError(f"horizon_players must be (1,), (2,) or (1, 2), not {self.horizon_players!r}")
+        if not isinstance(self.sniping, bool):
+            raise GameError(f"sniping must be True or False, not {self.sniping!r}")
+        if not (isinstance(self.positional_weight, int | float) and 0 <= self.positional_weight < 1e9):
+            raise GameError(
+                f"positional_weight must be a number of at least 0, not {self.positional_weight!r}"
+            )
+
+
+DEFAULTS = Settings()

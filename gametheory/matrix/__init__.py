@@ -1,0 +1,1 @@
+"""Matrix games: solvers, theory and files. Knows no other game."""

@@ -1,0 +1,226 @@
+"""A labelled zero-sum matrix game, and what can be read straight off its table."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gametheory import display
+from gametheory.errors import GameError
+from gametheory.matrix.payoffs import as_fractions, checked_payoffs, to_fraction
+
+if TYPE_CHECKING:
+    import nashpy
+    import pandas as pd
+
+Number = float | Fraction
+
+
+class MatrixGame:
+    """The row player's payoffs, which it maximises and the column player minimises.
+
+    `rows` and `cols` label the strategies, and default to their indices. In a constant-sum game the
+    column player gets `constant` less the payoff.
+    """
+
+    def __init__(
+        self,
+        payoffs: Any,
+        rows: Sequence[Any] | None = None,
+        cols: Sequence[Any] | None = None,
+        *,
+        title: str = "",
+        constant: Number = 0,
+    ) -> None:
+        self.payoffs = checked_payoffs(payoffs)
+        m, n = self.shape = self.payoffs.shape
+        self.rows = range(m) if rows is None else _labels(rows, m, "rows")
+        self.cols = range(n) if cols is None else _labels(cols, n, "columns")
+        self.title, self.constant = title, constant
+
+    @classmethod
+    def from_players(
+        cls, first: Any, second: Any, *labels: Sequence[Any] | None, title: str = ""
+    ) -> "MatrixGame":
+        """The game with a table for each player. The tables must add up to the same number everywhere."""
+        game, other = cls(first, *labels, title=title), checked_payoffs(second)
+        if other.shape != game.shape:
+            raise GameError(f"the players' tables have different shapes, {game.shape} and {other.shape}")
+        tables = game.payoffs, other
+        if any(table.dtype.kind == "f" for table in tables):
+            # Floats computed as `constant - payoff` are off by their rounding, and no more.
+            precision = max(np.finfo(table.dtype).eps for table in tables if table.dtype.kind == "f")
+            sums = game.payoffs.astype(float) + other.astype(float)
+            sizes = np.abs(game.payoffs.astype(float)) + np.abs(other.astype(float))
+            surest = np.unravel_index(sizes.argmin(), sizes.shape)
+            differs = np.abs(sums - sums[surest]) > precision * (sizes + sizes[surest])
+        else:
+            sums, surest = game.payoffs.astype(object) + other.astype(object), (0, 0)
+            differs = sums != sums[surest]
+        if differs.any():
+            i, j = np.argwhere(differs)[0]
+            raise GameError(
+                f"the game is not constant-sum: the payoffs add up to {display.number(sums[surest])} in row "
+                f"{surest[0] + 1}, column {surest[1] + 1}, but to {display.number(sums[i, j])} in row {i + 1}, "
+                f"column {j + 1}"
+            )
+        game.constant = sums.item(*surest)
+        return game
+
+    @property
+    def maximin(self) -> Number:
+        """The most that the row player can be sure of with a pure strategy."""
+        return self.payoffs.min(axis=1).max(keepdims=True).item()
+
+    @property
+    def minimax(self) -> Number:
+        """The least that the column player can hold it to with a pure strategy."""
+        return self.payoffs.max(axis=0).min(keepdims=True).item()
+
+    def saddle_points(self) -> list[tuple[Any, Any]]:
+        """The labels of each cell that is the least in its row and the greatest in its column."""
+        rows = np.flatnonzero(self.payoffs.min(axis=1) == self.minimax)
+        cols = np.flatnonzero(self.payoffs.max(axis=0) == self.maximin)
+        return [(self.rows[i], self.cols[j]) for i in rows for j in cols]
+
+    def payoff(self, row: Any, col: Any) -> Number:
+        """The expected payoff. A strategy is a label, a list of probabilities or a dict of them by label."""
+        return _plain(_product(self._against_row(row), _weights(col, self.cols, "column")))
+
+    def best_rows(self, col: Any) -> list[Any]:
+        """The labels of the row player's best responses to `col`."""
+        return _best(self._against_col(col), self.rows, self.payoffs)
+
+    def best_cols(self, row: Any) -> list[Any]:
+        """The labels of the column player's best responses to `row`."""
+        return _best(-self._against_row(row), self.cols, self.payoffs)
+
+    def guarantee(self, row: Any) -> Number:
+        """The least that `row` gets, whatever the column player does."""
+        return _plain(self._against_row(row).min())
+
+    def concession(self, col: Any) -> Number:
+        """The most that `col` gives away, whatever the row player does."""
+        return _plain(self._against_col(col).max())
+
+    def exploitability(self, row: Any = None, col: Any = None) -> Number:
+        """What best responses win beyond V from `row`, from `col`, or from both together."""
+        if row is not None and col is not None:
+            return max(self.concession(col) - self.guarantee(row), 0)
+        if row is None and col is None:
+            raise GameError("give a strategy for the row player, the column player or both")
+        from gametheory.matrix.solving import solve
+
+        reply = self.concession(col) if row is None else self.guarantee(row)
+        return abs(reply - solve(self, exact=isinstance(reply, Fraction)).value)
+
+    def _against_row(self, row: Any) -> NDArray[Any]:
+        return _product(self.payoffs.T, _weights(row, self.rows, "row"))
+
+    def _against_col(self, col: Any) -> NDArray[Any]:
+        return _product(self.payoffs, _weights(col, self.cols, "column"))
+
+    def subgame(self, rows: Sequence[int], cols: Sequence[int]) -> "MatrixGame":
+        """The game over the rows and columns with these indices."""
+        labels = [self.rows[i] for i in rows], [self.cols[j] for j in cols]
+        return MatrixGame(self.payoffs[np.ix_(rows, cols)], *labels, title=self.title, constant=self.constant)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        frame = pd.DataFrame(self.payoffs.copy(), index=list(self.rows), columns=list(self.cols))
+        frame.attrs.update(title=self.title, constant=self.constant)
+        return frame
+
+    def to_nashpy(self) -> "nashpy.Game":
+        """The same game in floats. nashpy has no labels, so they ride along for `as_game` to find."""
+        import nashpy
+
+        payoffs = np.array(self)
+        game = nashpy.Game(payoffs, float(self.constant) - payoffs)
+        game.labels, game.title = (self.rows, self.cols), self.title
+        return game
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.payoffs, dtype=dtype or float, copy=copy)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, MatrixGame):
+            return NotImplemented
+        labels = [(list(game.rows), list(game.cols), game.constant) for game in (self, other)]
+        return labels[0] == labels[1] and np.array_equal(
+            *(as_fractions(game.payoffs) for game in (self, other))
+        )
+
+    def __repr__(self) -> str:
+        heading = f"{self.title or 'Matrix game'}, {self.shape[0]} x {self.shape[1]}"
+        corner = self.subgame(range(min(self.shape[0], 12)), range(min(self.shape[1], 12)))
+        note = "" if corner.shape == self.shape else f" (the first {corner.shape[0]} x {corner.shape[1]})"
+        return f"{heading}{note}\n{corner.to_pandas().map(display.number).to_string()}"
+
+
+def as_game(table: Any) -> MatrixGame:
+    """A MatrixGame from a list, an array, a DataFrame or a nashpy game, with whatever labels it has."""
+    if isinstance(table, MatrixGame):
+        return table
+    if hasattr(table, "payoff_matrices"):
+        labels = getattr(table, "labels", ())
+        return MatrixGame.from_players(*table.payoff_matrices, *labels, title=getattr(table, "title", ""))
+    if hasattr(table, "columns") and hasattr(table, "attrs"):
+        kept = {name: table.attrs[name] for name in ("title", "constant") if name in table.attrs}
+        # Columns of different types would be rounded to a common one.
+        cells = table.to_numpy() if table.dtypes.nunique() == 1 else table.astype(object).to_numpy().tolist()
+        return MatrixGame(cells, list(table.index), list(table.columns), **kept)
+    return MatrixGame(table)
+
+
+def _labels(labels: Sequence[Any], count: int, name: str) -> Sequence[Any]:
+    if len(labels) != count:
+        raise GameError(f"there are {count} {name} but {len(labels)} labels for them")
+    return labels if isinstance(labels, Sequence) and not isinstance(labels, list | str) else tuple(labels)
+
+
+def _weights(strategy: Any, labels: Sequence[Any], player: str) -> NDArray[Any]:
+    """A strategy as a checked vector: Fractions if it was given exactly, and floats if not."""
+    if hasattr(strategy, "keys"):
+        chosen = dict(strategy)
+    elif isinstance(strategy, list | np.ndarray) or (isinstance(strategy, tuple) and strategy not in labels):
+        chosen = None
+    else:
+        chosen = {strategy: 1}
+    if chosen is not None:
+        strategy = [0] * len(labels)
+        for label, weight in chosen.items():
+            if (count := labels.count(label)) != 1:
+                raise GameError(f"the {player} player has {count or 'no'} strategies called {label!r}")
+            strategy[labels.index(label)] = weight
+    weights = np.asarray(strategy)
+    if weights.shape != (len(labels),):
+        raise GameError(
+            f"the {player} player's strategy needs {len(labels)} probabilities, not {weights.size}"
+        )
+    if weights.dtype.kind != "f":
+        weights = np.array([to_fraction(weight) for weight in strategy])
+    if not (weights.min() >= 0 and abs(weights.sum() - 1) <= 1e-6):
+        raise GameError(f"the {player} player's probabilities must not be negative, and must sum to 1")
+    return weights / weights.sum()
+
+
+def _product(table: NDArray[Any], weights: NDArray[Any]) -> Any:
+    """Exact if both sides are, and in floats otherwise."""
+    played = np.flatnonzero(weights)
+    kind = float if "f" in (table.dtype.kind, weights.dtype.kind) else object
+    return table[..., played].astype(kind) @ weights[played].astype(kind)
+
+
+def _best(payoffs: NDArray[Any], labels: Sequence[Any], table: NDArray[Any]) -> list[Any]:
+    """The labels with the greatest payoff, counting floats as tied within the solver's tolerance."""
+    spread = float(table.max()) - float(table.min()) if payoffs.dtype != object else 0
+    slack = spread and 1e-9 * min(1, spread) + 1e-13 * spread + 4 * np.spacing(np.abs(payoffs).max())
+    return [labels[i] for i in np.flatnonzero(payoffs >= payoffs.max() - slack)]
+
+
+def _plain(value: Any) -> Number:
+    return value if isinstance(value, Fraction) else float(value)

@@ -1,0 +1,184 @@
+"""The careful way to a proved answer, for games that are large or that the fast path missed.
+
+A basis is a square submatrix: the rows that are played and the columns that hold them to V. Each
+round recomputes everything about it from the original payoffs, so rounding errors do not add up.
+"""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gametheory.matrix.simplex import (
+    NOISE,
+    Floats,
+    Tableau,
+    allowed_gap,
+    blank_tableau,
+    certify,
+    improve,
+    pivot_limit,
+    read_strategies,
+    scale_for,
+    start,
+    survey,
+)
+
+_PIVOTS_A_ROUND = 100
+_CELLS_BETWEEN_INTERRUPTS = 50_000_000
+_SINGLE_PRECISION_FROM = 200  # rows and columns: from here, half the memory traffic repays a second round
+
+
+class _Plan(NamedTuple):
+    dtype: type[np.floating]
+    noise: float
+    lift: float
+    rounds: int
+
+
+_PLANS = (
+    _Plan(np.float32, noise=2e-6, lift=1e-3, rounds=4),
+    _Plan(np.float64, noise=NOISE, lift=0.0, rounds=8),
+    _Plan(np.float64, noise=NOISE, lift=1e-6, rounds=50),
+)
+
+
+class Basis(NamedTuple):
+    rows: NDArray[np.int64]
+    cols: NDArray[np.int64]
+
+    def flipped(self) -> "Basis":
+        return Basis(self.cols, self.rows)
+
+
+class Answer(NamedTuple):
+    row: Floats
+    col: Floats
+    lower: float
+    upper: float
+
+
+def solve_carefully(payoffs: Floats) -> Answer:
+    """Solve in floating point if that can be proved right, and exactly if not."""
+    basis, answer = find_basis(payoffs)
+    if answer is not None:
+        return answer
+    from gametheory.matrix.rational import solve_rational  # FLINT is slow to import and seldom needed
+
+    value, row, col = solve_rational(np.frompyfunc(Fraction, 1, 1)(payoffs), *map(list, basis))
+    return prove(payoffs, np.array(row, float), np.array(col, float), float(value))[0]
+
+
+def prove(payoffs: Floats, row: Floats, col: Floats, centre: float) -> tuple[Answer, float]:
+    """The strategies with their bounds, and the gap between the bounds before they are rounded."""
+    # Halved, the differences from the centre cannot overflow.
+    unit = 2.0 if abs(centre) > 1e290 else 1.0
+    shrunk = payoffs if unit == 1.0 else payoffs / unit
+    lower, upper = certify(shrunk, centre / unit, row, col, np.empty(len(col)))
+    bounds = ((centre / unit + bound) * unit for bound in (min(lower, upper), upper))
+    return Answer(row, col, *bounds), (upper - lower) * unit
+
+
+def find_basis(payoffs: Floats) -> tuple[Basis, Answer | None]:
+    """The best basis that floating point can find, and its answer if the bounds are close enough."""
+    m, n = payoffs.shape
+    if m > 2 * n:  # long rows fill the vectors
+        basis, answer = find_basis(np.negative(payoffs.T, order="C"))
+        return basis.flipped(), answer and Answer(
+            answer.col, answer.row, 0.0 - answer.upper, 0.0 - answer.lower
+        )
+    safest, floor, least, most = survey(payoffs)
+    if most - least == np.inf:
+        return find_basis(payoffs / 4)[0], None
+    closest, smallest_gap = Basis(np.array([safest]), np.array([payoffs[safest].argmin()])), np.inf
+    for basis, row, col in _guesses(payoffs, safest, floor, scale_for(least, most)):
+        answer, gap = prove(payoffs, row.copy(), col.copy(), floor)
+        if gap <= allowed_gap(least, most):
+            return basis, answer
+        if gap < smallest_gap:
+            closest, smallest_gap = basis, gap
+    return closest, None
+
+
+def _guesses(
+    payoffs: Floats, safest: int, floor: float, scale: float
+) -> Iterator[tuple[Basis, Floats, Floats]]:
+    """Bases with their strategies, at ever greater cost."""
+    m, n = payoffs.shape
+    for plan in _PLANS[min(m, n) < _SINGLE_PRECISION_FROM :]:
+        tableau = blank_tableau(m, n, plan.dtype)
+        start(payoffs, safest, scale, tableau)
+        tableau.cells[m, :n] += _lift(n, plan.lift)
+        basis, _ = _pivot(tableau, plan.noise, pivot_limit(m, n))
+        row, col = np.empty(m), np.empty(n)
+        read_strategies(tableau, row, col)
+        yield basis, row, col
+        with contextlib.suppress(np.linalg.LinAlgError):  # a singular basis ends this plan
+            yield from itertools.islice(_refinements((payoffs - floor) * scale, basis), plan.rounds)
+
+
+def _refinements(payoffs: Floats, basis: Basis) -> Iterator[tuple[Basis, Floats, Floats]]:
+    flipped = False
+    while True:
+        row, col = _strategies(payoffs, basis)
+        yield (basis.flipped(), col, row) if flipped else (basis, row, col)
+        basis, finished = _pivot(_rebuild(payoffs, basis, row, col), NOISE, _PIVOTS_A_ROUND)
+        # Pivoting to the end for one player leaves the other's strategy feasible, so they take turns.
+        if finished:
+            payoffs, basis, flipped = -payoffs.T, basis.flipped(), not flipped
+
+
+def _lift(count: int, most: float) -> Floats:
+    """Small random amounts, to break the ties that lead to stalls and small pivots."""
+    return np.random.default_rng(count).uniform(0, most, count) if most else np.zeros(count)
+
+
+def _pivot(tableau: Tableau, noise: float, limit: int) -> tuple[Basis, bool]:
+    """The basis after at most `limit` pivots, and whether it is optimal."""
+    m = len(tableau.cells) - 1
+    batch = min(limit, 1 + _CELLS_BETWEEN_INTERRUPTS // tableau.cells.size)
+    finished = any(improve(tableau, noise, batch) for _ in range(0, limit, batch))
+    held, free = tableau.labels[:m], tableau.labels[m:]
+    return Basis(free[free < m], held[held >= m] - m), finished
+
+
+def _bordered(block: Floats) -> Floats:
+    """`block` with a column for the sum of the probabilities and a row for v."""
+    bordered = np.pad(block, (0, 1), constant_values=((0, -1), (0, 1)))
+    bordered[-1, -1] = 0
+    return bordered
+
+
+def _strategies(payoffs: Floats, basis: Basis) -> tuple[Floats, Floats]:
+    """The weights, perhaps negative, that leave each player indifferent within the basis."""
+    system, unit = _bordered(payoffs[np.ix_(*basis)]), np.eye(1, len(basis.rows) + 1, len(basis.rows))[0]
+    row, col = np.zeros(payoffs.shape[0]), np.zeros(payoffs.shape[1])
+    row[basis.rows] = np.linalg.solve(system.T, unit)[:-1]
+    col[basis.cols] = -np.linalg.solve(system, unit)[:-1]
+    return row, col
+
+
+def _rebuild(payoffs: Floats, basis: Basis, row: Floats, col: Floats) -> Tableau:
+    """The tableau of `basis`, with the row player's negative variables lifted above zero."""
+    m, n = payoffs.shape
+    k = len(basis.rows)
+    rows, cols = np.setdiff1d(np.arange(m), basis.rows), np.setdiff1d(np.arange(n), basis.cols)
+    inverse = np.linalg.inv(_bordered(payoffs[np.ix_(*basis)]))
+    across = inverse @ np.vstack([payoffs[np.ix_(basis.rows, cols)], -np.ones(n - k)])
+    solved = np.hstack([inverse[:, :k], across])
+    tableau = blank_tableau(m, n, np.float64)
+    cells = tableau.cells
+    cells[:k, :n] = solved[:k]
+    cells[k:m, :n] = -(payoffs[np.ix_(rows, basis.cols)] @ solved[:k] + solved[k])
+    cells[k:m, k:n] += payoffs[np.ix_(rows, cols)]
+    against_cols, against_rows = row @ payoffs, payoffs @ col
+    value = against_cols @ col
+    values = np.concatenate([row[basis.rows], against_cols[cols] - value])
+    cells[m, :n] = np.maximum(values, 0) + _lift(n, NOISE)
+    cells[:m, n] = np.concatenate([-col[basis.cols], against_rows[rows] - value])
+    tableau.labels[:] = np.concatenate([m + basis.cols, rows, basis.rows, m + cols])
+    return tableau

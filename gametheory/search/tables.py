@@ -1,0 +1,121 @@
+"""Transposition tables, one for compiled games and one for plain Python, with the same two methods.
+
+An entry says that a position's value, searched to exactly `depth`, lies from `low` to `high`, and that
+`move` was the best found. A negative depth says that the search, to -depth, met only finished games,
+so the bounds hold at any greater depth too. No other entry may stand in for another depth: a search
+to a fixed depth must equal plain minimax.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gametheory.compiled.hashing import fingerprint
+from gametheory.compiled.kernel import helper
+from gametheory.compiled.methods import compile_methods
+
+Entry = tuple[float, float, int, Any]
+MISSING: Entry = (-math.inf, math.inf, 0, 0)
+
+_SLOT = np.dtype([("key", "i8"), ("low", "f8"), ("high", "f8"), ("move", "i4"), ("depth", "i4")])
+_WAYS = 8
+_FIRST_BUCKETS = 64
+_PYTHON_ENTRY_BYTES = 500  # a generous guess, with the position that the key keeps alive
+_BUCKETS, _MASK, _ENTRIES = range(3)
+
+
+@helper
+def holds_at(entry_depth: int, depth: int) -> bool:
+    return entry_depth == depth or 0 < -entry_depth <= depth
+
+
+@compile_methods
+class HashTable(NamedTuple):
+    """Linear hashing: it grows a bucket at a time, so it never pauses, and touches only what it uses."""
+
+    slots: NDArray[Any]
+    counts: NDArray[np.int64]
+
+    def recall(self, key: Any) -> Entry:
+        return _recall(self, fingerprint(key))
+
+    def remember(self, key: Any, low: float, high: float, depth: int, move: Any) -> None:
+        _remember(self, fingerprint(key), low, high, depth, move)
+
+
+def hash_table(megabytes: float) -> HashTable:
+    buckets = max(_FIRST_BUCKETS, int(megabytes * 2**20) // (_WAYS * _SLOT.itemsize))
+    return HashTable(np.zeros((buckets, _WAYS), _SLOT), np.array([_FIRST_BUCKETS, 2 * _FIRST_BUCKETS - 1, 0]))
+
+
+@helper
+def _bucket_of(table: HashTable, code: int) -> int:
+    bucket = code & table.counts[_MASK]
+    return bucket if bucket < table.counts[_BUCKETS] else bucket & (table.counts[_MASK] >> 1)
+
+
+@helper
+def _recall(table: HashTable, code: int) -> Entry:
+    bucket = _bucket_of(table, code)
+    for way in range(_WAYS):
+        slot = table.slots[bucket, way]
+        if slot.depth == 0:
+            break
+        if slot.key == code:
+            return slot.low, slot.high, int(slot.depth), int(slot.move)
+    return MISSING
+
+
+@helper
+def _remember(table: HashTable, code: int, low: float, high: float, depth: int, move: int) -> None:
+    bucket, chosen = _bucket_of(table, code), _WAYS - 1
+    for way in range(_WAYS):
+        slot = table.slots[bucket, way]
+        if slot.depth == 0 or slot.key == code:
+            chosen = way
+            table.counts[_ENTRIES] += slot.depth == 0
+            break
+        if abs(slot.depth) < abs(table.slots[bucket, chosen].depth):
+            chosen = way
+    slot = table.slots[bucket, chosen]
+    slot.key, slot.low, slot.high, slot.depth, slot.move = code, low, high, depth, move
+    if table.counts[_ENTRIES] > 2 * table.counts[_BUCKETS] and table.counts[_BUCKETS] < len(table.slots):
+        _split(table)
+
+
+@helper
+def _split(table: HashTable) -> None:
+    """Add one bucket, and move into it the entries that now belong there."""
+    new, mask = table.counts[_BUCKETS], table.counts[_MASK]
+    old, kept, moved = new & (mask >> 1), 0, 0
+    for way in range(_WAYS):
+        if table.slots[old, way].depth != 0:
+            if table.slots[old, way].key & mask == new:
+                table.slots[new, moved] = table.slots[old, way]
+                moved += 1
+            else:
+                table.slots[old, kept] = table.slots[old, way]
+                kept += 1
+    for way in range(kept, _WAYS):
+        table.slots[old, way].depth = 0
+    table.counts[_BUCKETS] += 1
+    if new == mask:
+        table.counts[_MASK] = 2 * mask + 1
+
+
+class DictTable:
+    """Starts again when it is full."""
+
+    def __init__(self, megabytes: float) -> None:
+        self.entries: dict[Any, Entry] = {}
+        self.limit = megabytes * 2**20 / _PYTHON_ENTRY_BYTES
+
+    def recall(self, key: Any) -> Entry:
+        return self.entries.get(key, MISSING)
+
+    def remember(self, key: Any, low: float, high: float, depth: int, move: Any) -> None:
+        if len(self.entries) >= self.limit:
+            self.entries.clear()
+        self.entries[key] = low, high, depth, move

@@ -1,0 +1,83 @@
+"""The tree that a turn-taking search visited, with its windows and what it pruned."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from gametheory import display
+from gametheory.core.protocols import chances_of, describe
+from gametheory.errors import LimitError
+
+MAX_TREE_NODES = 200_000
+_LINES_SHOWN = 200
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """A position that was searched. `value` and `window`, which is (alpha, beta) on entry, are player 1's.
+
+    `move` led here; below a chance node it is the probability. `pruned` lists the moves never tried.
+    """
+
+    position: Any
+    move: Any
+    label: str
+    window: tuple[float, float]
+    value: float = math.nan
+    children: list["Node"] = field(default_factory=list)
+    pruned: list[Any] = field(default_factory=list)
+
+    @property
+    def relation(self) -> str:
+        """How the true value stands to `value`. Outside the window, the search learns only a bound."""
+        if not self.children or self.window[0] < self.value < self.window[1] or not self.label:
+            return "="
+        return "<=" if self.value <= self.window[0] else ">="
+
+    def walk(self) -> Iterator[tuple[int, "Node"]]:
+        """Each node with its depth, in the order of the search."""
+        waiting = [(0, self)]
+        while waiting:
+            depth, node = waiting.pop()
+            yield depth, node
+            waiting += [(depth + 1, child) for child in reversed(node.children)]
+
+    def __repr__(self) -> str:
+        lines = []
+        for depth, node in self.walk():
+            window = ", ".join(map(display.number, node.window))
+            pruned = ", ".join(describe(node.position, move) for move in node.pruned)
+            line = f"{'  ' * depth}{node.label or 'root'} {node.relation} {display.number(node.value)}"
+            lines.append(
+                line + f"  window ({window})" * bool(node.children) + f"  pruned: {pruned}" * bool(pruned)
+            )
+        hidden = len(lines) - _LINES_SHOWN
+        return "\n".join(lines[:_LINES_SHOWN] + [f"... and {hidden:,} more nodes"] * (hidden > 0))
+
+
+class Recorder:
+    """Builds the tree as the search reports its steps."""
+
+    def __init__(self) -> None:
+        self.path: list[Node] = []
+        self.count = 0
+
+    def enter(self, position: Any, move: Any, low: float, high: float) -> None:
+        self.count += 1
+        if self.count > MAX_TREE_NODES:
+            raise LimitError(f"a recorded tree is limited to {MAX_TREE_NODES:,} nodes; search less deep")
+        if not self.path:
+            self.root = node = Node(position, None, "", (low, high))
+        else:
+            parent = self.path[-1].position
+            label = f"chance {move:.3g}" if chances_of(parent) else describe(parent, move)
+            node = Node(position, move, label, (low, high))
+            self.path[-1].children.append(node)
+        self.path.append(node)
+
+    def prune(self, moves: list[Any]) -> None:
+        self.path[-1].pruned = moves
+
+    def leave(self, value: float) -> None:
+        self.path.pop().value = value

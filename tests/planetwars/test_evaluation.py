@@ -1,0 +1,162 @@
+import random
+
+import numpy as np
+import pytest
+
+import gametheory as gt
+from gametheory.games import planetwars as pw
+from tests.planetwars import reference
+
+FIXED = pw.Settings(horizon=12, break_evens=0)
+
+
+def random_settings(draw):
+    return pw.Settings(
+        horizon=draw.randint(1, 14),
+        break_evens=0,
+        earliest_departure=(draw.randint(0, 3), draw.randint(0, 3)),
+        earliest_arrival=draw.choice([0, 0, 5]),
+        sniping=draw.random() < 0.8,
+        positional_departure=draw.randint(0, 4),
+        positional_weight=1.0,
+    )
+
+
+def check_against_reference(state, draw, shape):
+    settings = random_settings(draw)
+    rows, cols = ([reference.random_move(draw, state, k + 1) for _ in range(shape[k])] for k in (0, 1))
+    expected = [
+        [reference.evaluate(state, row, col, settings, settings.horizon) for col in cols] for row in rows
+    ]
+    np.testing.assert_allclose(
+        pw.payoff_matrix(state, rows, cols, settings), expected, rtol=1e-15, atol=1e-12
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_matrix_equals_the_reference(seed):
+    check_against_reference(
+        reference.random_state(seed), random.Random(seed), [(7, 11), (1, 40), (40, 1)][seed % 3]
+    )
+
+
+@pytest.mark.parametrize("scale", [100, 250, 1000, 10**7, 10**8, 10**11])
+def test_counts_never_overflow(scale):
+    for seed in range(4):
+        check_against_reference(reference.random_state(seed, scale), random.Random(seed), (4, 5))
+
+
+@pytest.mark.parametrize("total", [2**15 - 1, 2**15, 2**31 - 1, 2**31])
+def test_counts_at_the_edge_of_a_width(total):
+    state = pw.parse(f"P 0 0 1 {total - 25} 1\nP 2 0 2 0 1\nP 0 2 1 1 0")
+    move = [(0, 1, total - 25, 0)]
+    assert pw.future(state, move, [], FIXED).ships[-1, 1] == total - 25 - 2 + 10
+    assert pw.evaluate(state, move, [], FIXED) == pytest.approx(
+        reference.evaluate(state, move, [], FIXED, 12)
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_futures_equal_stepping_the_rules(seed):
+    state, draw = reference.random_state(seed), random.Random(seed)
+    moves = [reference.random_move(draw, state, player) for player in (1, 2)]
+    future = pw.future(state, *moves, FIXED)
+    for turn in range(13):
+        assert (future.owner[turn] == state.owner).all()
+        assert (future.ships[turn] == state.ships).all()
+        left, orders = state.ships.tolist(), ([], [])
+        for side, move in enumerate(moves):
+            for source, target, ships, delay in move:
+                if delay == turn and state.owner[source] == side + 1:
+                    orders[side].append((source, target, min(ships, left[source])))
+                    left[source] -= orders[side][-1][2]
+        state = state.step(*orders)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_surplus_is_the_most_that_can_leave_safely(seed):
+    state = pw.parse(reference.random_state(seed).to_text() + "P 99 99 0 0 0")
+    far = len(state.planets) - 1
+    before, surplus = reference.Future(state, ((), ()), 12), pw.surplus(state, 1, settings=FIXED)
+
+    def is_safe(p, orders):
+        after = reference.Future(state, (orders, ()), 12)
+        kept = all(
+            new == 1 for (old, _), (new, _) in zip(before.held[p], after.held[p], strict=True) if old == 1
+        )
+        return kept and sum(after.leaving[p]) == sum(order[2] for order in orders)
+
+    for p in range(far):
+        orders = []
+        for turn in range(12):
+            assert not is_safe(p, [*orders, (p, far, surplus[turn, p] + 1, turn)])
+            orders.append((p, far, surplus[turn, p], turn))
+            assert is_safe(p, orders)
+
+
+def test_surplus_leaves_enough_for_scheduled_orders():
+    state = pw.parse("P 0 0 1 10 2\nP 9 0 2 10 2")
+    assert pw.surplus(state, 1, [(0, 1, 13, 3)])[:6, 0].tolist() == [3, 0, 0, 0, 2, 2]
+
+
+def test_surplus_leaves_enough_to_win_a_lost_planet_back():
+    state = pw.parse("P 0 0 1 10 0\nP 9 0 2 0 0\nF 2 12 1 0 9 2\nF 1 7 1 0 9 4")
+    assert pw.surplus(state, 1)[:5, 0].tolist() == [4, 0, 0, 0, 1]
+
+
+def test_a_full_attack_by_hand():
+    # 20 ships leave on turn 2 and land on turn 5, against 4 + 5 defenders. Player 1 then grows 1 for 7 turns.
+    state = pw.parse("P 0 0 1 20 0\nP 3 0 2 4 1")
+    attack = pw.full_attack(state, 1, settings=pw.Settings(horizon=12, earliest_departure=(2, 0)))
+    assert attack.owner.tolist() == [2] * 5 + [1] * 8
+    assert (attack.ships[5], attack.score) == (11, 7 - 5)
+    held_back = pw.full_attack(state, 1, settings=pw.Settings(horizon=12, earliest_arrival=8))
+    assert held_back.score == 4 - 8
+
+
+def test_sniping_counts_against_a_careless_capture():
+    state = pw.parse("P 0 0 1 31 0\nP 8 0 2 10 0\nP 4 0 0 30 5")
+    aware, blind = (
+        pw.evaluate(state, [(0, 2, 31)], [], pw.Settings(sniping=flag, earliest_departure=(0, 0)))
+        for flag in (True, False)
+    )
+    assert aware < -100 < blind
+
+
+def test_the_positional_term_draws_ships_forward_and_is_small():
+    state = pw.parse("P 0 0 1 50 0\nP 6 0 1 0 0\nP 40 0 2 500 0\nP -6 0 1 0 0")
+    forward, stay, back = (pw.evaluate(state, move) for move in ([(0, 1, 50)], [], [(0, 3, 50)]))
+    assert 0.1 > forward - stay > 0 > back - stay > -0.1
+    assert list(pw.candidates(state, 1)[0]) == [(0, 1, 50)]
+
+
+def test_the_horizon_takes_in_three_safe_break_evens():
+    neutrals = "".join(f"P -2 {y} 0 {ships} 1\n" for y, ships in ((0, 40), (0.5, 50), (-0.5, 60), (1, 70)))
+    far, near = (pw.parse(f"P 0 0 1 100 5\nP {x} 0 2 100 5\n{neutrals}") for x in (20, 3))
+    own = pw.Settings(horizon_players=(1,))
+    assert pw.horizon(far, own) == 3 + 60 + 1
+    assert pw.horizon(far, pw.Settings(horizon_players=(1,), break_evens=1)) == 2 + 40 + 1
+    assert pw.horizon(near, own) == pw.horizon(far, pw.Settings(break_evens=0)) == 30
+    assert pw.horizon(pw.parse(far.to_text(), turn=190)) == 10
+
+
+def test_threads_and_slices_change_nothing():
+    state = pw.example()
+    rows, cols = pw.candidates(state, 1, 100), pw.candidates(state, 2, 101)
+    one, two = (np.asarray(pw.payoff_matrix(state, rows, cols, threads=count)) for count in (1, 2))
+    assert (one == two).all()
+    assert all(one[i, j] == pw.evaluate(state, rows[i], cols[j]) for i, j in [(0, 0), (50, 77), (99, 100)])
+
+
+@pytest.mark.parametrize("order", [(0, 99, 1, 2), (10, 0, 1, -1), (10, 0, 10**6), (10, 0), (2, 0, 1)])
+def test_bad_orders_never_reach_a_kernel(order):
+    with pytest.raises(gt.IllegalMoveError, match="player 1's order"):
+        pw.future(pw.example(), [order])
+
+
+@pytest.mark.parametrize(
+    "bad", [{"horizon": 0}, {"horizon": 10**6}, {"earliest_departure": 2}, {"beam": 1.5}]
+)
+def test_bad_settings_are_named(bad):
+    with pytest.raises(gt.GameError, match=next(iter(bad))):
+        pw.Settings(**bad)

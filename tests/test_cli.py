@@ -1,0 +1,62 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import gametheory as gt
+from gametheory.games import planetwars as pw
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(*words, stdin=""):
+        command = [sys.executable, "-m", "gametheory", *map(str, words)]
+        return subprocess.run(command, input=stdin, capture_output=True, text=True, cwd=tmp_path)
+
+    return run
+
+
+def test_compare_prints_the_main_result(run):
+    result, printed = gt.compare(pw.example()), run("compare").stdout
+    assert result.headline() in printed
+    assert "Payoff matrix, 12 x 12" in printed
+    assert f"{result.row.max():.1%}" in printed
+    assert f"{result.col.max():.1%}" in printed
+
+
+def test_compare_as_json(run, tmp_path):
+    pw.write_map(pw.example().swapped(), tmp_path / "map.txt")
+    printed = json.loads(
+        run("compare", "map.txt", "--json", "--candidates", 5, "--set", "earliest_departure=2,0").stdout
+    )
+    result = gt.compare(pw.example().swapped(), 5, settings=pw.Settings(earliest_departure=(2, 0)))
+    assert printed == result.to_dict()
+    assert printed["maximin"] <= printed["value"] <= printed["minimax"]
+    assert printed["value"] != gt.compare(pw.example().swapped(), 5).value
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (b"P 0 0 1 5 5\nP 1 x 2 5 5", [], "line 2"),
+        (b"P 0 0 1 5 5", [], "game is over"),
+        (b"", [], "no planets"),
+        (bytes(range(256)), [], "line 1"),
+        (None, [], "No such file"),
+        (b"P 0 0 1 5 5\nP 4 0 2 5 5", ["--set", "horizn=3"], "no setting called 'horizn'"),
+    ],
+    ids=range(6),
+)
+def test_bad_input_gets_one_clear_line(run, tmp_path, content, options, cause):
+    if content is not None:
+        (tmp_path / "map.txt").write_bytes(content)
+    result = run("compare", "map.txt", *options)
+    assert result.returncode == 1
+    assert cause in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_importing_the_package_and_its_commands_is_light():
+    code = "import sys, gametheory.cli.app; print({'numpy', 'numba', 'pandas'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
