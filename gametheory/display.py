@@ -1,5 +1,6 @@
 """Small pieces of plain-text formatting that several kinds of result share."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
@@ -15,6 +16,11 @@ def rounded(value: float) -> str:
     return f"{value:.3g}" if 1e-9 < abs(value) < 0.1 else number(round(value, 3) + 0.0)
 
 
+def wants_progress() -> bool:
+    """Whether a person is watching: in a terminal or a notebook."""
+    return sys.stderr.isatty() or "ipykernel" in sys.modules
+
+
 def listed(items: Iterable[object]) -> str:
     """Items as they are said: "1, 4 and 7"."""
     *most, last = map(str, items)
@@ -23,7 +29,8 @@ def listed(items: Iterable[object]) -> str:
 
 def mix(labels: Sequence[Any], weights: Any, most: int = 12) -> list[str]:
     """A line for each move that a mixed strategy plays, the likeliest first."""
-    played = sorted((i for i, weight in enumerate(weights) if weight > 0), key=lambda i: -weights[i])
+    least = 0 if isinstance(weights[0], Fraction) else 1e-14  # less than this is rounding
+    played = sorted((i for i, weight in enumerate(weights) if weight > least), key=lambda i: -weights[i])
     lines = [f"{share(weights[i]):>7}  {labels[i]}" for i in played[:most]]
     return lines + [f"{'':7}  and {len(played) - most} more"] * (len(played) > most)
 

@@ -26,3 +26,9 @@ def whole_number(name: str, value: object, least: int, most: int | None = None) 
     if most is not None and int(value) > most:
         raise LimitError(f"{name} is limited to {most:,}, not {int(value):,}")
     return int(value)
+
+
+def player_number(player: object) -> int:
+    if player not in (1, 2):
+        raise GameError(f"a player is 1 or 2, not {player!r}")
+    return 1 if player == 1 else 2

@@ -2,7 +2,8 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
 from gametheory.errors import GameError
@@ -24,12 +25,20 @@ def parse_options(pairs: Iterable[str]) -> dict[str, Any]:
     return options
 
 
-def by_name(make: Callable[..., Made], options: dict[str, Any]) -> Made:
-    """`make(**options)`, or an error that lists the names it takes."""
-    known = inspect.signature(make).parameters
+def split_options(text: str) -> list[str]:
+    """Split at the commas that come before a name, so that 'a=1,b=2,0' gives b a pair."""
+    return re.split(r",(?=\s*\w+\s*=)", text) if text else []
+
+
+def check_names(options: Iterable[str], known: Collection[str]) -> None:
     for name in options:
         if name not in known:
             raise GameError(
                 f"there is no setting called {name!r}; the settings are {', '.join(known) or 'none'}"
             )
+
+
+def by_name(make: Callable[..., Made], options: dict[str, Any]) -> Made:
+    """`make(**options)`, or an error that lists the names it takes."""
+    check_names(options, inspect.signature(make).parameters)
     return make(**options)

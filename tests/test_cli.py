@@ -60,3 +60,25 @@ def test_bad_input_gets_one_clear_line(run, tmp_path, content, options, cause):
 def test_importing_the_package_and_its_commands_is_light():
     code = "import sys, gametheory.cli.app; print({'numpy', 'numba', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_solve(run, tmp_path):
+    (tmp_path / "game.csv").write_text(",[red]a,b\nup,2,-1\ndown,-1,1\n")
+    assert json.loads(run("solve", "game.csv", "--json").stdout)["value"] == pytest.approx(0.2)
+    exact = json.loads(run("solve", "game.csv", "--json", "--exact").stdout)
+    assert (exact["value"], exact["row"], exact["col"]) == ("1/5", ["2/5", "3/5"], ["2/5", "3/5"])
+    assert "40.0%  [red]a" in run("solve", "game.csv").stdout
+
+
+def test_play_shows_what_the_bot_foresaw(run):
+    printed = run("play", "--depth", 4, stdin="dance\n" + "rest\n" * 40).stdout
+    assert "'dance' is not one of your moves" in printed
+    assert "It looked 4 moves ahead" in printed
+    assert "you: " in printed
+    assert printed.endswith("The bot wins.\n")
+
+
+def test_play_a_simultaneous_game_and_leave(run):
+    printed = run("play", "goofspiel", "--depth", 2, stdin="7\n").stdout
+    assert "The bot plays: bid" in printed
+    assert printed.endswith("You leave the game.\n")

@@ -49,7 +49,98 @@ def compare(
         print_comparison(result)
 
 
+@app.command()
+def solve(
+    file: Annotated[
+        Path, typer.Argument(help="A .csv, .tsv, .txt, .xlsx or .nfg file of the row player's payoffs.")
+    ],
+    exact: Annotated[bool, typer.Option("--exact", help="Answer in fractions.")] = False,
+    method: Method = "auto",
+    header: Annotated[
+        bool | None, typer.Option(help="Whether the first row holds labels, if that is in doubt.")
+    ] = None,
+    index: Annotated[
+        bool | None, typer.Option(help="Whether the first column holds labels, likewise.")
+    ] = None,
+    decimal: Annotated[str | None, typer.Option(help="The decimal mark, likewise.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook that has several.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Solve a zero-sum matrix game."""
+    game = gt.read_game(file, header=header, index=index, decimal=decimal, sheet=sheet)
+    solution = gt.solve(game, method, exact=exact)
+    sys.set_int_max_str_digits(0)  # exact answers can be long
+    print(json.dumps(solution.to_dict(), default=str) if as_json else f"{game}\n\n{solution}")
+
+
+@app.command()
+def play(
+    game: Annotated[
+        str,
+        typer.Argument(help="duel, simultaneous-duel, connect-four, tic-tac-toe, goofspiel or oshi-zumo."),
+    ] = "duel",
+    depth: Annotated[int | None, typer.Option(help="How many moves the bot looks ahead.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="The bot's reaction time.", show_default="0.175")
+    ] = None,
+    second: Annotated[bool, typer.Option("--second", help="Be player 2.")] = False,
+    seed: Annotated[int | None, typer.Option(help="Fix the bot's random choices.")] = None,
+) -> None:
+    """Play against the look-ahead bot, and see what it foresaw."""
+    from gametheory.cli.playing import play_in_terminal
+
+    play_in_terminal(game, 1 + second, depth, 0.175 if depth is None and seconds is None else seconds, seed)
+
+
+@app.command()
+def bot(
+    name: Annotated[str, typer.Argument(help="A bot, such as best, postmortem or nash:candidates=20.")],
+    seed: int = 0,
+) -> None:
+    """Play Planet Wars over standard input and output, as a contest bot."""
+    from gametheory.arena.serving import serve
+
+    serve(gt.bot(name), sys.stdin, sys.stdout, seed)
+
+
+@app.command()
+def match(
+    a: Annotated[
+        str, typer.Argument(help="A bot, such as nash:candidates=20, or a contest bot's command line.")
+    ],
+    b: Annotated[str, typer.Argument(help="Its opponent.")],
+    games: Annotated[int, typer.Option(help="How many games; each start is played from both seats.")] = 20,
+    game: Annotated[
+        str | None, typer.Option(help="A game that `play` knows.", show_default="Planet Wars")
+    ] = None,
+    maps: Annotated[
+        Path | None, typer.Option(help="A map, or a folder of maps.", show_default="random maps")
+    ] = None,
+    seed: int = 0,
+    sprt: Annotated[
+        tuple[float, float] | None, typer.Option(help="Stop when one of these two Elo leads is accepted.")
+    ] = None,
+    store: Annotated[
+        Path, typer.Option(help="The file of finished games, which are not played again.")
+    ] = Path("matches.sqlite"),
+    workers: Annotated[int | None, typer.Option(help="Games at once.", show_default="one a core")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play a match, and report A's score with a 95% interval."""
+    from gametheory.cli.playing import named_game
+
+    if game and maps:
+        raise GameError("--maps is for Planet Wars, so it does not go with --game")
+    starts = named_game(game) if game else maps
+    result = gt.match(
+        a, b, games, starts=starts, seed=seed, sprt=sprt, store=store, workers=workers, scheduler=scheduler
+    )
+    print(json.dumps(result.to_dict()) if as_json else result)
+
+
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app()
     except (GameError, SolverError, OSError) as error:

@@ -6,9 +6,9 @@ from typing import Any
 from numba import types
 from numba.extending import overload
 
-from gametheory.compiled.methods import Class, compile_methods
 from gametheory.core.protocols import chances_of, key_of, reward_of
 from gametheory.errors import GameError
+from gametheory.jit.methods import Class, compile_methods
 
 
 def compiled(cls: Class) -> Class:
@@ -61,6 +61,20 @@ def _enqueue(queue: Any, start: Any, moves: Any) -> Any:
         return start
 
     return from_mask if isinstance(moves, types.Integer) else from_sequence
+
+
+def only_first(moves: Any) -> Any:
+    """The first of `moves`, if there is one, as the same kind of collection."""
+    return list(moves)[:1]
+
+
+@overload(only_first, strict=False)
+def _only_first(moves: Any) -> Any:
+    if isinstance(moves, types.Integer):
+        return lambda moves: moves & -moves
+    if isinstance(moves, types.RangeType):
+        return lambda moves: range(moves.start, moves.start + moves.step * min(1, len(moves)), moves.step)
+    return lambda moves: moves[:1]
 
 
 @overload(key_of, strict=False, jit_options={"forceinline": True})

@@ -71,7 +71,7 @@ def is_simultaneous(position: Any) -> bool:
 
 def rules_of(position: Any) -> Any:
     """The position that decides which optional methods there are: itself, unless it is a view of another."""
-    return getattr(position, "viewed", position)
+    return rules_of(position.viewed) if hasattr(position, "viewed") else position
 
 
 def chances_of(position: Any) -> Sequence[tuple[float, Any]]:
@@ -84,6 +84,15 @@ def reward_of(position: Any, moves: tuple[Any, ...]) -> float:
 
 def key_of(position: Any) -> Any:
     return position.key() if hasattr(position, "key") else position
+
+
+def has_usable_key(key: Any) -> bool:
+    """Whether `key` can be looked up by its value."""
+    try:
+        hash(key)
+    except TypeError:
+        return False
+    return type(key).__eq__ is not object.__eq__
 
 
 def is_over(position: Any) -> bool:

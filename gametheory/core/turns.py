@@ -1,16 +1,20 @@
-"""A simultaneous game played in turns: one player shows its move, and the other answers."""
+"""Each kind of game seen as the other kind."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gametheory.compiled.methods import compile_methods
+from gametheory.core.compiling import only_first
 from gametheory.core.protocols import as_position, chances_of, describe, is_simultaneous, key_of, reward_of
-from gametheory.errors import GameError
+from gametheory.errors import GameError, player_number
+from gametheory.jit.methods import compile_methods
 
 
 @compile_methods
 class InTurns(NamedTuple):
-    """Two plies make one turn of `viewed`. Between them, `shown` is the `leader`'s move."""
+    """A simultaneous game played in turns: one player shows its move, and the other answers.
+
+    Two plies make one turn of `viewed`. Between them, `shown` is the `leader`'s move.
+    """
 
     viewed: Any
     leader: int
@@ -48,11 +52,39 @@ class InTurns(NamedTuple):
         return describe(self.viewed, move)
 
 
+@compile_methods
+class AtOnce(NamedTuple):
+    """A turn-taking game as a simultaneous one. The player who is not to move has one move, which is ignored."""
+
+    viewed: Any
+
+    def moves(self, player: int) -> Sequence[Any]:
+        moves = self.viewed.moves()
+        return moves if player == self.viewed.player() else only_first(moves)
+
+    def step(self, first: Any, second: Any) -> "AtOnce":
+        return AtOnce(self.viewed.play(first if self.viewed.player() == 1 else second))
+
+    def score(self) -> float:
+        return self.viewed.score()
+
+    def reward(self, first: Any, second: Any) -> float:
+        return reward_of(self.viewed, (first if self.viewed.player() == 1 else second,))
+
+    def chances(self) -> list[tuple[float, "AtOnce"]]:
+        return [(chance, AtOnce(game)) for chance, game in chances_of(self.viewed)]
+
+    def key(self) -> Any:
+        return key_of(self.viewed)
+
+
+def as_simultaneous(position: Any) -> Any:
+    return position if is_simultaneous(position) else AtOnce(position)
+
+
 def in_turns(state: Any, first: int = 1, *, candidates: int | None = None, settings: Any = None) -> InTurns:
     """A simultaneous position as a turn-taking one, in which player `first` moves first in every turn."""
     position = as_position(state, candidates, settings)
     if not is_simultaneous(position):
         raise GameError("this game is already played in turns")
-    if first not in (1, 2):
-        raise GameError(f"the player who moves first is 1 or 2, not {first!r}")
-    return InTurns(position, first)
+    return InTurns(position, player_number(first))

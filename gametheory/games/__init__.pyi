@@ -1,1 +1,16 @@
 from . import planetwars as planetwars
+from .bidding import goofspiel as goofspiel
+from .bidding import oshi_zumo as oshi_zumo
+from .boards import connect_four as connect_four
+from .boards import tic_tac_toe as tic_tac_toe
+from .classics import blotto as blotto
+from .classics import kuhn_poker as kuhn_poker
+from .classics import large_blotto as large_blotto
+from .classics import matching_pennies as matching_pennies
+from .classics import morra as morra
+from .classics import penalty_kick as penalty_kick
+from .classics import rock_paper_scissors as rock_paper_scissors
+from .duelling import Style as Style
+from .duelling import duel as duel
+from .trees import random_tree as random_tree
+from .trees import tree as tree

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # All three end in HiGHS, whose tolerances are absolute and which drops entries below 1e-9. So a wide
 # range keeps small differences alive, and a narrow one suits it better where there are none.
 _RANGES = (1e3, 1e6, 1.0)
+_TINY = 2.0**-900
 _TIGHTEST = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
 
 
@@ -82,6 +83,9 @@ LIBRARIES: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
 def solve_with(library: str, payoffs: Floats) -> Answer:
     """The library's own strategies with their bounds, or a SolverError if the bounds are too far apart."""
     _, floor, least, most = survey(payoffs)
+    if 0 < most - least < _TINY:  # the check itself would underflow
+        row, col, lower, upper = solve_with(library, payoffs / _TINY)
+        return Answer(row, col, lower * _TINY, upper * _TINY)
     unit = (payoffs / 2 - floor / 2) / ((most / 2 - least / 2) or 1.0)
     allowed, reasons = allowed_gap(least, most), []
     for size in _RANGES:

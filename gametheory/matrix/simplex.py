@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.compiled.kernel import allocating_helper, helper, kernel
-from gametheory.compiled.lanes import VECTOR_BYTES, load, spread, store, total, where, width
+from gametheory.jit.kernel import allocating_helper, helper, kernel
+from gametheory.jit.lanes import VECTOR_BYTES, load, spread, store, total, where, width
 
 Floats = NDArray[np.floating]
 

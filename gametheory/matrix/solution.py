@@ -24,6 +24,18 @@ class Solution:
     upper: Number
     game: MatrixGame
 
+    def to_dict(self) -> dict[str, Any]:
+        """The numbers, and the labels as text."""
+        return {
+            "value": self.value,
+            "row": self.row.tolist(),
+            "col": self.col.tolist(),
+            "lower": self.lower,
+            "upper": self.upper,
+            "rows": [*map(str, self.game.rows)],
+            "cols": [*map(str, self.game.cols)],
+        }
+
     def __repr__(self) -> str:
         lower, upper = map(display.number, (self.lower, self.upper))
         return "\n".join(

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from gametheory.compiled.threads import in_slices
 from gametheory.errors import GameError, LimitError
+from gametheory.jit.threads import in_slices
 from gametheory.matrix.game import MatrixGame, as_game
 from gametheory.matrix.libraries import LIBRARIES, solve_with
 from gametheory.matrix.payoffs import as_floats, as_whole_numbers, check_shape, fits_floats

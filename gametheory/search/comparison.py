@@ -75,7 +75,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as plain values that JSON can hold."""
-        return {
+        return self.solution.to_dict() | {
             "maximin": self.maximin,
             "value": self.value,
             "minimax": self.minimax,
@@ -86,10 +86,6 @@ class Comparison:
                 {**choice._asdict(), "strategy": choice.strategy.tolist(), "reply": str(choice.reply)}
                 for choice in self.choices
             ],
-            "row": self.row.tolist(),
-            "col": self.col.tolist(),
-            "rows": [*map(str, self.matrix.rows)],
-            "cols": [*map(str, self.matrix.cols)],
             "matrix": self.matrix.payoffs.tolist(),
         }
 
@@ -176,7 +172,7 @@ def compare(
     leading, answering = (
         np.eye(1, len(own_moves), list(own_moves).index(move))[0] for move in (first.move, answer)
     )
-    maximin, minimax = first.value, 0.0 - second.value
+    maximin, minimax = first.value, second.first_players_value
     # V is known to within the solver's tolerance, and alpha-beta's values are exact bounds on it.
     value = min(max(float(solution.value), maximin), minimax)
     choices = (

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from gametheory.compiled.kernel import allocating_helper, kernel
 from gametheory.core.compiling import enqueue
 from gametheory.core.protocols import chances_of, key_of, reward_of
-from gametheory.search.node_matrix import MISSED, SETTLED, advance_node, node_size, open_node
+from gametheory.jit.kernel import allocating_helper, kernel
+from gametheory.search.node_matrix import MISSED, SETTLED, advance_node, node_size, open_node, wanted_list
 from gametheory.search.running import (
     ASKING,
     DONE,
@@ -47,19 +47,19 @@ def induce(
     """Yields (status, nodes, value, position, depth, numbers, where, m, n, matrices, estimates, turns reached)."""
     has_rewards, has_chance, has_keys = features
     queue, draws = [0], [(1.0, root)]
-    numbers, wanted = np.empty(1024), np.empty(1024, np.int64)
+    numbers = np.empty(1024)
     nodes = matrices = estimates = reached = recalled = 0
     # The node in hand. Its moves are queue[first:], m and then n of them, and its numbers start at `base`.
-    # wanted[base + at : base + end] are the cells to fill. A chance node has m = 0 and works on draws[at:].
+    # Its wanted cells from `at` to `end` are still to fill. A chance node has m = 0 and works on draws[at:].
     position, depth, first, m, n, base, at, end = root, limit, 0, 0, 0, 0, 0, 0
     total, extra, estimates_before = 0.0, 0.0, 0
     stack = [(position, depth, first, m, n, base, at, end, total, extra, estimates_before)]
     stack.pop()
     child, child_depth = root, limit
     status, value = PAUSED, 0.0
-    while status == PAUSED:
-        if nodes >= control[0]:
-            yield PAUSED, nodes, value, child, depth, numbers, base, m, n, matrices, estimates, reached
+    while True:
+        if nodes >= control[0] or status != PAUSED:
+            yield status, nodes, value, child, depth, numbers, base, m, n, matrices, estimates, reached
             if control[0] == STOP:
                 return
         nodes += 1
@@ -112,10 +112,7 @@ def induce(
                 )
                 at, end, total = (0, 0, 0.0) if m else (drawn, drawn, 0.0)
                 if base + node_size(m, n) > len(numbers):
-                    numbers, wanted = (
-                        _enlarged(numbers, base + node_size(m, n)),
-                        _enlarged(wanted, base + node_size(m, n)),
-                    )
+                    numbers = _enlarged(numbers, base + node_size(m, n))
                 # Skipping cells pays when they are costly: not when they are leaves, or mostly in the table.
                 pays = depth > 1 and m * n > 9 and 4 * recalled < 3 * nodes
                 lazy = (oracle == ALWAYS or (oracle == WHERE_IT_PAYS and pays)) and not (
@@ -135,13 +132,13 @@ def induce(
                     status = DONE
                     break
                 if m:
-                    numbers[base + wanted[base + at - 1]] = extra + value
+                    numbers[base + int(numbers[base + wanted_list(m, n) + at - 1])] = extra + value
                 else:
                     total += extra * value
             if at < (end if m else len(draws)):
                 break
             if m:
-                end, value = advance_node(numbers, wanted, base, m, n)
+                end, value = advance_node(numbers, base, m, n)
                 at, known = 0, False
                 if end == MISSED:
                     yield ASKING_TO_SOLVE, nodes, value, position, depth, numbers, base, m, n, 0, 0, 0
@@ -163,11 +160,11 @@ def induce(
             else:
                 position, depth, first, m, n, base, at, end, total, extra, estimates_before = stack.pop()
         if status != PAUSED:
-            break
+            continue
 
         # Take the next child of the node in hand.
         if m:
-            i, j = divmod(int(wanted[base + at]), n)
+            i, j = divmod(int(numbers[base + wanted_list(m, n) + at]), n)
             one, two = queue[first + i], queue[first + m + j]
             child, child_depth = position.step(one, two), depth - (depth != TO_THE_END)
             extra = reward_of(position, (one, two)) if has_rewards else 0.0
@@ -175,7 +172,6 @@ def induce(
             extra, child = draws[at]
             child_depth = depth
         at += 1
-    yield status, nodes, value, root, limit, numbers, 0, m, n, matrices, estimates, reached
 
 
 @allocating_helper

@@ -10,7 +10,7 @@ import numpy as np
 
 from gametheory import display
 from gametheory.core.narrowing import narrowed
-from gametheory.core.protocols import as_position, chances_of, describe, is_over, is_simultaneous
+from gametheory.core.protocols import as_position, is_simultaneous
 from gametheory.core.turns import InTurns
 from gametheory.matrix.simplex import Floats
 from gametheory.search.induction import (
@@ -26,11 +26,12 @@ from gametheory.search.induction import (
 from gametheory.search.negamax import negamax
 from gametheory.search.node_matrix import solve_missed
 from gametheory.search.running import DEFAULT_MEMORY, MAX_DEPTH, TO_THE_END, Budget, OutOfBudgetError, Runner
-from gametheory.search.turn_taking import alphabeta
+from gametheory.search.strategies import moves_on_offer, strategy_lines
+from gametheory.search.turn_taking import SearchResult, alphabeta
 
 _CHOICES = {None: WHERE_IT_PAYS, False: NEVER, True: ALWAYS}
 _FIRST_TRY = 2000  # nodes: smaller searches are over before bounds could help
-_COST_OF_ASKING = 2000  # nodes that a compiled search could have made in the time
+_COST_OF_ASKING = 20_000  # nodes between a compiled search's tries, which each pass through Python
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,12 +58,9 @@ class NashResult:
     def __repr__(self) -> str:
         depth = f"solved at depth {self.depth}" if self.solved else f"depth {self.depth}"
         lines = [
-            f"V = {display.number(self.value)}, {depth}, {self.nodes:,} nodes, {self.matrices:,} matrix games"
+            f"V = {display.number(round(self.value, 12))}, {depth}, {self.nodes:,} nodes, {self.matrices:,} matrix games"
         ]
-        for player, moves, weights in (1, self.rows, self.row), (2, self.cols, self.col):
-            labels = ["wait" if move is None else describe(self.position, move) for move in moves]
-            lines += [f"Player {player} plays", *display.mix(labels, weights)] * bool(labels)
-        return "\n".join(lines)
+        return "\n".join(lines + strategy_lines(self))
 
 
 def nash_search(
@@ -87,7 +85,9 @@ def nash_search(
     """
     position = simultaneous_form(as_position(state, candidates, settings))
     if not is_simultaneous(position):
-        return _pure(position, depth, seconds, nodes, table, memory)
+        return _pure(
+            position, alphabeta(position, depth, seconds=seconds, nodes=nodes, table=table, memory=memory)
+        )
     position = position if candidates is None else narrowed(position, candidates)
     budget = Budget(depth, nodes, seconds)
     search = NashSearch(position, table, memory, bounds, double_oracle)
@@ -187,28 +187,20 @@ class NashSearch:
             )
 
 
-def _pure(
-    position: Any, depth: int | None, seconds: float | None, nodes: int | None, table: bool, memory: float
-) -> NashResult:
-    """A game played in turns needs no mixing. The player who is not to move has the one move None."""
-    found = alphabeta(position, depth, seconds=seconds, nodes=nodes, table=table, memory=memory)
-    moves: list[Sequence[Any]] = [(), ()]
-    weights, value = [np.empty(0), np.empty(0)], found.value
-    if not chances_of(position):
-        mover = position.player() - 1
-        value = 0.0 - value if mover else value
-        if depth != 0 and not is_over(position):
-            moves, weights = [[None], [None]], [np.ones(1), np.ones(1)]
-            moves[mover] = list(position.moves())
-            weights[mover] = np.eye(len(moves[mover]))[moves[mover].index(found.move)]
-    payoffs = np.full((len(moves[0]), len(moves[1])), np.nan)
+def _pure(position: Any, found: SearchResult) -> NashResult:
+    """A game played in turns needs no mixing."""
+    rows, cols = moves_on_offer(position) if found.move is not None else ([], [])
+    row, col = (
+        np.array([float(move is None or move == found.move) for move in side]) for side in (rows, cols)
+    )
+    payoffs = np.full((len(rows), len(cols)), np.nan)
     return NashResult(
         position,
-        value,
-        weights[0],
-        weights[1],
-        moves[0],
-        moves[1],
+        found.first_players_value,
+        row,
+        col,
+        rows,
+        cols,
         payoffs,
         found.depth,
         found.nodes,

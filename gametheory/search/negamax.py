@@ -8,9 +8,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from gametheory.compiled.kernel import allocating_helper, helper, kernel
 from gametheory.core.compiling import enqueue
 from gametheory.core.protocols import chances_of, key_of, reward_of
+from gametheory.jit.kernel import allocating_helper, helper, kernel
 from gametheory.search.running import (
     DONE,
     MAX_DEPTH,
@@ -24,6 +24,7 @@ from gametheory.search.running import (
 )
 from gametheory.search.tables import holds_at
 
+_SHALLOWEST_KEPT = 2  # a node above the leaves is quicker to search again than to look up
 _CHANCE = 0.0  # the sign of a chance node; a player's is 1 or -1
 
 
@@ -83,7 +84,7 @@ def negamax(
             estimates += 1
         else:
             known, entry_depth, hint = False, 0, move
-            if has_keys:
+            if has_keys and child_depth >= _SHALLOWEST_KEPT:
                 least, most, entry_depth, hint = table.recall(key_of(child))
                 if (
                     stack
@@ -172,7 +173,7 @@ def negamax(
                     most = math.inf if best >= beta else best
                     if sign < 0:
                         least, most = -most, -least
-                if has_keys:
+                if has_keys and depth >= _SHALLOWEST_KEPT:
                     table.remember(
                         key_of(position),
                         least,

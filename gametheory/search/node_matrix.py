@@ -1,14 +1,15 @@
 """The matrix game at one node of a simultaneous search, solved by double oracle.
 
 A node's numbers lie in one flat array: the m x n payoffs (NaN while unknown), both strategies, a flag
-for each row and column that is in the restricted game, and a flag that the strategies solve that game.
-With every row and column in from the start, this is plain backward induction.
+for each row and column that is in the restricted game, a flag that the strategies solve that game,
+and a list of the cells that are wanted next. With every row and column in from the start,
+this is plain backward induction.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.compiled.kernel import helper, kernel
+from gametheory.jit.kernel import helper, kernel
 from gametheory.matrix.simplex import QUICK_CELLS, Floats, attempt, blank_tableau
 from gametheory.matrix.solving import solve_floats
 
@@ -17,6 +18,11 @@ SETTLED, MISSED = 0, -1
 
 @helper
 def node_size(m: int, n: int) -> int:
+    return wanted_list(m, n) + m * n
+
+
+@helper
+def wanted_list(m: int, n: int) -> int:
     return m * n + 2 * (m + n) + 1
 
 
@@ -31,8 +37,8 @@ def open_node(numbers: Floats, at: int, m: int, n: int, lazy: bool) -> None:
 
 
 @kernel
-def advance_node(numbers: Floats, wanted: NDArray[np.int64], at: int, m: int, n: int) -> tuple[int, float]:
-    """Get as far as the known payoffs allow. Return SETTLED and V, or how many cells are in `wanted[at:]`."""
+def advance_node(numbers: Floats, at: int, m: int, n: int) -> tuple[int, float]:
+    """Get as far as the known payoffs allow. Return SETTLED and V, or how many cells are wanted."""
     weights, flags = at + m * n, at + m * n + m + n
     solved = flags + m + n
     while True:
@@ -43,7 +49,7 @@ def advance_node(numbers: Floats, wanted: NDArray[np.int64], at: int, m: int, n:
                     needed = numbers[weights + i] > 0 or numbers[weights + m + j] > 0
                 else:
                     needed = numbers[flags + i] > 0 and numbers[flags + m + j] > 0
-                wanted[at + count] = i * n + j
+                numbers[solved + 1 + count] = i * n + j
                 count += needed and np.isnan(numbers[at + i * n + j])
         if count:
             return count, 0.0
@@ -91,7 +97,7 @@ def adopt(numbers: Floats, at: int, m: int, n: int, members: NDArray[np.int64], 
         numbers[at + m * n + k] = 0.0
     for k in range(len(members)):
         numbers[at + m * n + members[k]] = found[k]
-    numbers[at + node_size(m, n) - 1] = True
+    numbers[at + wanted_list(m, n) - 1] = True
 
 
 @helper

@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from gametheory.compiled.kernel import interpreted
-from gametheory.core.protocols import key_of, rules_of
+from gametheory.core.protocols import has_usable_key, key_of, rules_of
+from gametheory.display import wants_progress
 from gametheory.errors import GameError, LimitError, whole_number
+from gametheory.jit.kernel import interpreted
 from gametheory.search.tables import DictTable, HashTable, hash_table
 
 MAX_DEPTH = 10_000
@@ -43,6 +44,9 @@ class Features(NamedTuple):
 
 class OutOfBudgetError(Exception):
     """The limit on time or nodes has been reached."""
+
+    def __init__(self, last_report: Any) -> None:
+        self.last_report = last_report
 
 
 class Budget:
@@ -89,7 +93,7 @@ class Budget:
         elapsed = self.elapsed
         if elapsed < _QUIET_SECONDS or elapsed < self._shown + 0.5:
             return
-        if sys.stderr.isatty() or "ipykernel" in sys.modules:
+        if wants_progress():
             self._shown = elapsed
             print(
                 f"\r{f'Searching{self.stage}: {self.spent:,} nodes in {elapsed:.0f} s':70}",
@@ -115,10 +119,10 @@ class Runner:
             raise GameError(f"memory is in megabytes, above 0 and at most {2**20:,}, not {memory!r}")
         rules = rules_of(position)
         self.is_compiled = getattr(rules, "is_compiled", False) and not plain
-        keys = bool(table) and (self.is_compiled or _has_usable_key(rules))
+        keys = bool(table) and (self.is_compiled or has_usable_key(key_of(rules)))
         self.features = Features(hasattr(rules, "reward"), hasattr(rules, "chances"), keys)
         self.bound = float(rules.bound()) if hasattr(rules, "bound") else math.inf
-        megabytes = memory if keys else 0
+        megabytes = memory if table else 0
         self.table: HashTable | DictTable = (
             hash_table(megabytes) if self.is_compiled else DictTable(megabytes)
         )
@@ -155,7 +159,9 @@ class Runner:
                 if report[0] == DONE:
                     return report
                 if report[0] >= ASKING and answer is not None:
+                    asked = time.perf_counter()
                     answer(report)
+                    began += time.perf_counter() - asked
                 elif report[0] != PAUSED:
                     raise _fault(report[0])
                 else:
@@ -163,21 +169,12 @@ class Runner:
                     budget.slice = min(2 * budget.slice, 8192) if quick else max(1, budget.slice * 3 // 4)
                     budget.show_progress()
                 if not must_finish and budget.is_spent:
-                    raise OutOfBudgetError
+                    raise OutOfBudgetError(report)
         finally:
             # A compiled generator frees its memory only by running to its end.
             control[0] = STOP
             with contextlib.suppress(StopIteration):
                 next(walk)
-
-
-def _has_usable_key(position: Any) -> bool:
-    key = key_of(position)
-    try:
-        hash(key)
-    except TypeError:
-        return False
-    return type(key).__eq__ is not object.__eq__
 
 
 def _fault(status: int) -> GameError:

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.compiled.hashing import fingerprint
-from gametheory.compiled.kernel import helper
-from gametheory.compiled.methods import compile_methods
+from gametheory.jit.hashing import fingerprint
+from gametheory.jit.kernel import helper
+from gametheory.jit.methods import compile_methods
 
 Entry = tuple[float, float, int, Any]
 MISSING: Entry = (-math.inf, math.inf, 0, 0)

@@ -33,6 +33,10 @@ class SearchResult:
     tree: Node | None
     _depth_of_line: int | None
 
+    @property
+    def first_players_value(self) -> float:
+        return _for_mover(self.position, self.value)
+
     @cached_property
     def line(self) -> list[Any]:
         """The best moves from here to the horizon, the end or a chance event. It is searched on first use."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from gametheory.errors import GameError, whole_number
+from gametheory.errors import GameError, player_number, whole_number
 from gametheory.games.planetwars.attacks import Attack, fight, gather
 from gametheory.games.planetwars.forecast import Forecast
 from gametheory.games.planetwars.futures import Block, foresee
@@ -86,7 +86,7 @@ def surplus(
     Sending them makes no scheduled order impossible, loses nothing to the fleets in flight, and brings
     no unavoidable loss closer.
     """
-    side = _player(player) - 1
+    side = player_number(player) - 1
     _, block, _ = _foreseen(state, first, second, settings)
     return np.diff(_lane(block.surplus[side]).T * block.has_surplus[side], axis=0, prepend=0)
 
@@ -112,7 +112,7 @@ def evaluate(state: State, first: Any = (), second: Any = (), settings: Settings
 def step_targets(state: State, player: int, settings: Settings = DEFAULTS) -> list[StepTarget]:
     """Each target that `player`'s surplus can meet, at the earliest turn on which it can."""
     view = forecast(state, settings)
-    aims = aims_of(view, _player(player))
+    aims = aims_of(view, player_number(player))
     orders, spans, origins = extend(view.board, view.outlook, player, WAIT, aims)
     targets = []
     for (kind, planet, _), step in zip(
@@ -130,7 +130,7 @@ def candidates(
     state: State, player: int, count: int = DEFAULT_CANDIDATES, settings: Settings = DEFAULTS
 ) -> Sequence[Move]:
     """Up to `count` distinct moves. The one that `player` rates best is first, and waiting is among them."""
-    return lookahead(state, count, settings).moves(_player(player))
+    return lookahead(state, count, settings).moves(player_number(player))
 
 
 def payoff_matrix(
@@ -159,9 +159,3 @@ def _foreseen(state: State, first: Any, second: Any, settings: Settings) -> tupl
 
 def _lane(counts: Any) -> Ints:
     return counts[..., 0].astype(np.int64)
-
-
-def _player(player: int) -> int:
-    if player not in (1, 2):
-        raise GameError(f"the player is 1 or 2, not {player!r}")
-    return int(player)

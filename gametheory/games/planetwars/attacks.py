@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.compiled.kernel import helper, kernel, lean_kernel
-from gametheory.compiled.lanes import Lanes, any_lane, load, spread, store, to_floats, where, width
 from gametheory.games.planetwars.futures import Block, Board, Counts, foresee
 from gametheory.games.planetwars.plans import Plans
 from gametheory.games.planetwars.rules import NEUTRAL, Ints, battle
+from gametheory.jit.kernel import helper, kernel, lean_kernel
+from gametheory.jit.lanes import Lanes, any_lane, load, spread, store, to_floats, where, width
 
 Floats = NDArray[np.float64]
 

@@ -4,8 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from gametheory.compiled.kernel import kernel
-from gametheory.compiled.threads import in_slices
 from gametheory.games.planetwars.attacks import (
     Attack,
     Floats,
@@ -21,6 +19,8 @@ from gametheory.games.planetwars.rules import OWNER, SHIPS, TARGET, TURNS_LEFT, 
 from gametheory.games.planetwars.settings import Settings
 from gametheory.games.planetwars.state import State
 from gametheory.games.planetwars.steps import Outlook
+from gametheory.jit.kernel import kernel
+from gametheory.jit.threads import in_slices
 
 _WORK_A_SLICE = 2_000_000  # cells x planets x turns: a few milliseconds
 

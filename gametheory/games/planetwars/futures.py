@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.compiled.kernel import helper, lean_kernel
-from gametheory.compiled.lanes import VECTOR_BYTES, any_lane, load, spread, store, where
 from gametheory.games.planetwars.plans import COUNT, DELAY, FROM, TO, Plans
-from gametheory.games.planetwars.rules import NEUTRAL, Ints, battle
+from gametheory.games.planetwars.rules import Ints, battle
+from gametheory.jit.kernel import helper, lean_kernel
+from gametheory.jit.lanes import VECTOR_BYTES, any_lane, load, spread, store, where
 
 Counts = NDArray[Any]  # 16, 32 or 64 bits wide, as the position needs
 

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.compiled.hashing import scramble
-from gametheory.compiled.kernel import kernel
 from gametheory.games.planetwars.attacks import Floats
 from gametheory.games.planetwars.forecast import Forecast
 from gametheory.games.planetwars.plans import COUNT, DELAY, FROM, TO, WAIT, Plans
 from gametheory.games.planetwars.rules import Ints
 from gametheory.games.planetwars.state import State
 from gametheory.games.planetwars.steps import REDISTRIBUTE, extend, list_aims
+from gametheory.jit.hashing import scramble
+from gametheory.jit.kernel import kernel
 
 
 class Batch(NamedTuple):

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.compiled.kernel import helper, kernel
-from gametheory.compiled.lanes import Lanes, where
+from gametheory.jit.kernel import helper, kernel
+from gametheory.jit.lanes import Lanes, where
 
 Ints = NDArray[np.int64]
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.compiled.kernel import allocating_helper, helper, kernel
 from gametheory.games.planetwars.futures import Board
 from gametheory.games.planetwars.plans import COUNT, DELAY, FROM, TO, Plans
 from gametheory.games.planetwars.rules import NEUTRAL, Ints, battle, forces
+from gametheory.jit.kernel import allocating_helper, helper, kernel
 
 TAKE, SECURE, SNIPE, REDISTRIBUTE = range(4)
 KINDS = "take", "secure", "snipe", "redistribute"

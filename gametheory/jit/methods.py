@@ -10,7 +10,7 @@ from numba import types
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
 from numba.extending import lower_builtin
 
-from gametheory.compiled.kernel import allocating_helper, is_ours
+from gametheory.jit.kernel import allocating_helper, is_ours
 
 Class = TypeVar("Class", bound=type)
 
@@ -22,11 +22,11 @@ def compile_methods(cls: Class) -> Class:
     """Make each method of the NamedTuple `cls` callable from kernels. It is compiled only if it is called."""
     if not is_ours(cls):
         # Numba knows a NamedTuple by its name, so a redefined one would keep its old methods.
-        name = cls.__name__
-        cls.__name__ = f"{name}_{next(_definitions)}"
+        shown = cls.__name__
+        cls.__name__ = f"{shown}_{next(_definitions)}"
         if cls.__repr__.__module__ == "collections":
             plain = cls.__repr__
-            cls.__repr__ = lambda self: name + plain(self).removeprefix(cls.__name__)  # type: ignore[assignment,misc,call-arg]
+            cls.__repr__ = lambda self: shown + plain(self).removeprefix(cls.__name__)  # type: ignore[assignment,misc,call-arg]
     for name, member in vars(cls).items():
         if inspect.isfunction(member) and not name.startswith("__"):
             _METHODS[cls, name] = allocating_helper(member)

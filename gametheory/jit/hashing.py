@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from gametheory.compiled.kernel import helper
+from gametheory.jit.kernel import helper
 
 
 @helper

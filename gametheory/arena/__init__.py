@@ -1,0 +1,1 @@
+"""Bots, whole games, matches and their statistics."""

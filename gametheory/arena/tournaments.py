@@ -1,0 +1,111 @@
+"""A round robin: the cross table, Elo ratings and Nash averaging."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gametheory.arena.bots import bot
+from gametheory.arena.matches import DEFAULT_STORE, Match, play_match
+from gametheory.arena.statistics import Z
+from gametheory.arena.workers import open_pool
+from gametheory.errors import GameError
+from gametheory.matrix.optimal import max_entropy
+
+_ELO_A_LOGIT = 400 / math.log(10)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tournament:
+    """`cross_table` has each row's score against each column, and `matches` has them by pair of names.
+
+    In `standings`, `elo` fits all the results at once, about a mean of 0, with a 95% `elo_margin`. A field
+    padded with copies of one bot can tilt that. It cannot tilt `nash_average`, the score against the
+    maximum-entropy optimal mix of the field, which is `nash_weight`.
+    """
+
+    matches: dict[tuple[str, str], Match]
+    cross_table: pd.DataFrame
+    standings: pd.DataFrame
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A row for each match."""
+        return pd.concat([match.to_pandas() for match in self.matches.values()], ignore_index=True)
+
+    def __repr__(self) -> str:
+        return f"{self.cross_table.round(2).to_string(na_rep='')}\n\n{self.standings.round(3).to_string()}"
+
+
+def round_robin(
+    bots: Iterable[Any],
+    games: int = 100,
+    *,
+    starts: Any = None,
+    seed: int = 0,
+    store: str | PathLike[str] | None = DEFAULT_STORE,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Tournament:
+    """A `match` of `games` games between every two bots, all on the same starts."""
+    field = [bot(each) for each in bots]
+    names = [each.name for each in field]
+    if len(set(names)) < max(2, len(names)):
+        raise GameError(
+            f"a round robin needs two or more bots with different names, not {names}; use bot(..., name=...)"
+        )
+    with open_pool(workers, scheduler) as pool:
+        pairings = itertools.combinations(field, 2)
+        return rank(
+            {(a.name, b.name): play_match(pool, a, b, games, starts, seed, None, store) for a, b in pairings}
+        )
+
+
+def rank(matches: dict[tuple[str, str], Match]) -> Tournament:
+    names = list(dict.fromkeys(itertools.chain(*matches)))
+    leads, pairs, noise, seconds = np.zeros((4, len(names), len(names)))
+    for (a, b), match in matches.items():
+        i, j, summary = names.index(a), names.index(b), match.to_dict()
+        leads[i, j], leads[j, i] = match.score - 0.5, 0.5 - match.score
+        pairs[i, j] = pairs[j, i] = sum(match.pairs)
+        noise[i, j] = noise[j, i] = (summary["score_high"] - summary["score_low"]) / (2 * Z)
+        seconds[i, j], seconds[j, i] = summary["a_seconds"], summary["b_seconds"]
+    elo, margin = _fit_elo(leads, pairs, noise)
+    weights, _ = max_entropy(leads)
+    others = len(names) - 1
+    columns = {
+        "score": 0.5 + leads.sum(axis=1) / others,
+        "elo": elo,
+        "elo_margin": margin,
+        "nash_weight": weights,
+        "nash_average": 0.5 + leads @ weights,
+        "seconds_a_move": seconds.sum(axis=1) / others,
+    }
+    standings = pd.DataFrame(columns, names).sort_values("elo", ascending=False)
+    table = pd.DataFrame(np.where(pairs > 0, 0.5 + leads, np.nan), names, names)
+    return Tournament(matches, table.loc[standings.index, standings.index], standings)
+
+
+def _fit_elo(leads: np.ndarray, pairs: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A Bradley-Terry fit, and its margins from each match's own. One drawn game more keeps a sweep finite."""
+    from scipy.optimize import root
+    from scipy.special import expit
+
+    weights = pairs + 0.5 * (pairs > 0)
+
+    def surprise(strengths: np.ndarray) -> np.ndarray:
+        expected = expit(np.subtract.outer(strengths, strengths)) - 0.5
+        return (pairs * leads - weights * expected).sum(axis=1) - strengths.sum()
+
+    strengths = root(surprise, np.zeros(len(pairs))).x
+    chances = expit(np.subtract.outer(strengths, strengths))
+    slope, spread = (
+        np.diag(links.sum(axis=1)) - links
+        for links in (weights * chances * (1 - chances), (pairs * noise) ** 2)
+    )
+    inverse = np.linalg.pinv(slope, rcond=1e-10)
+    return _ELO_A_LOGIT * strengths, _ELO_A_LOGIT * Z * np.sqrt(np.diag(inverse @ spread @ inverse))

@@ -1,0 +1,108 @@
+"""A person against the look-ahead bot, in the terminal."""
+
+import functools
+import random
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+import gametheory as gt
+from gametheory import display, games
+from gametheory.core.protocols import describe, is_over, is_simultaneous, reward_of
+from gametheory.errors import GameError, whole_number
+from gametheory.search.strategies import strategy_lines
+
+GAMES: dict[str, Callable[[], Any]] = {
+    "duel": games.duel,
+    "simultaneous-duel": functools.partial(games.duel, simultaneous=True),
+    "connect-four": games.connect_four,
+    "tic-tac-toe": games.tic_tac_toe,
+    "goofspiel": functools.partial(games.goofspiel, 7),
+    "oshi-zumo": functools.partial(games.oshi_zumo, 20, 3),
+}
+_RULES = {
+    "duel": """Three hits win. A strike lands if its line is open. A stance leaves the next line down open (low
+leaves high); each flank opens one more; at mobility 0 all are open.
+  strike   along your stance's line, for 1 mobility a step, from 2 steps at most; when close, along
+           any line for 4. A parry costs them 1
+  go       change stance, for 1
+  rest     regain 2
+  press    step in; when close, take 1 of their mobility
+  flank    for 1: turn to face a flank, or else, with mobility 2 or more, get round the opponent
+  retreat  step back, out of a strike and a flank""",
+    "connect-four": "Drop a disc in a column. Four in a line win.",
+    "tic-tac-toe": "The cells are 1 to 9 in reading order. Three in a line win.",
+    "goofspiel": "Bid a card for each prize. The higher bid wins its points, and a tie discards it.",
+    "oshi-zumo": "Both bids are spent, and the higher pushes the wrestler a step. Player 1 pushes to the right.",
+}
+
+
+def named_game(name: str) -> Any:
+    if name not in GAMES:
+        raise GameError(f"there is no game called {name!r}; the games are {', '.join(GAMES)}")
+    return GAMES[name]()
+
+
+def play_in_terminal(
+    name: str, person: int, depth: int | None, seconds: float | None, seed: int | None
+) -> None:
+    limit = {"depth": depth if depth is None else whole_number("depth", depth, 1), "seconds": seconds}
+    position, total, draw = named_game(name), 0.0, random.Random(seed)
+    print(
+        f"{_RULES[name.removeprefix('simultaneous-')]}\n\nYou are player {person}. Type a move or its number, or q to quit."
+    )
+    try:
+        while not is_over(position):
+            if is_simultaneous(position):
+                moves = _both_move(position, person, limit, draw)
+                total, position = total + reward_of(position, moves), position.step(*moves)
+            else:
+                move = (
+                    _ask(position, position.moves())
+                    if position.player() == person
+                    else _think(position, limit)
+                )
+                total, position = total + reward_of(position, (move,)), position.play(move)
+    except EOFError:
+        print("\nYou leave the game.")
+        return
+    result = (total + position.score()) * (1 if person == 1 else -1)
+    print(f"\n{position}\n{'You win' if result > 0 else 'The bot wins' if result < 0 else 'It is a draw'}.")
+
+
+def _think(position: Any, limit: dict[str, Any]) -> Any:
+    found = gt.alphabeta(position, **limit)
+    foreseen, ahead = [], position
+    for move in found.line:
+        foreseen.append(f"{'bot' if ahead.player() == position.player() else 'you'}: {describe(ahead, move)}")
+        ahead = ahead.play(move)
+    print(f"\nThe bot plays: {describe(position, found.move)}")
+    print(
+        f"It looked {found.depth} moves ahead at {found.nodes:,} positions, and expects {display.rounded(found.value)} for itself from"
+    )
+    print(textwrap.fill(", ".join(foreseen), initial_indent="  ", subsequent_indent="  "))
+    return found.move
+
+
+def _both_move(position: Any, person: int, limit: dict[str, Any], draw: random.Random) -> tuple[Any, Any]:
+    own, found = _ask(position, position.moves(person)), gt.nash_search(position, **limit)
+    moves, weights = (found.cols, found.col) if person == 1 else (found.rows, found.row)
+    [reply] = draw.choices(moves, weights.tolist())
+    print(f"\nThe bot plays: {describe(position, reply)}")
+    print(
+        f"It looked {found.depth} turns ahead, and found V = {display.rounded(found.value)} for player 1 with"
+    )
+    print(*strategy_lines(found), sep="\n")
+    return (own, reply) if person == 1 else (reply, own)
+
+
+def _ask(position: Any, moves: Any) -> Any:
+    names = {move: describe(position, move) for move in sorted(moves)}
+    menu = ", ".join(name if name.endswith(str(move)) else f"{move} {name}" for move, name in names.items())
+    print(f"\n{position}\nYour moves: {menu}")
+    while (typed := input("> ").strip().lower()) not in ("q", "quit"):
+        for move, name in names.items():
+            if typed in (str(move), name):
+                return move
+        print(f"{typed!r} is not one of your moves.")
+    raise EOFError

@@ -1,0 +1,173 @@
+"""Goofspiel and Oshi-Zumo: both players bid at once."""
+
+from typing import NamedTuple
+
+from gametheory import display
+from gametheory.core.compiling import bits, compiled
+from gametheory.errors import GameError, whole_number
+from gametheory.jit.kernel import helper
+
+MAX_CARDS = 15
+MAX_COINS = 1000
+
+_ORDERS = "descending", "ascending", "shuffled"
+_DESCENDING, _ASCENDING, _SHUFFLED = range(3)
+
+
+@compiled
+class Goofspiel(NamedTuple):
+    """Hands and the deck are sets of bits. `prize` is the card that is up, or 0 if none is."""
+
+    first: int
+    second: int
+    deck: int
+    prize: int
+    lead: int
+    order: int
+    by_points: int
+
+    def moves(self, player: int) -> list[int]:
+        return bits(self.first if player == 1 else self.second)
+
+    def step(self, one: int, two: int) -> "Goofspiel":
+        first, second, lead = (
+            self.first & ~(1 << one),
+            self.second & ~(1 << two),
+            self.lead + self.prize * _sign(one - two),
+        )
+        prize = (
+            0
+            if self.order == _SHUFFLED or not self.deck
+            else self.prize + (1 if self.order == _ASCENDING else -1)
+        )
+        return Goofspiel(first, second, self.deck & ~(1 << prize), prize, lead, self.order, self.by_points)
+
+    def reward(self, one: int, two: int) -> float:
+        return self.by_points * self.prize * _sign(one - two)
+
+    def chances(self) -> list[tuple[float, "Goofspiel"]]:
+        cards = [card for card in range(1, 1 if self.prize else MAX_CARDS + 1) if self.deck >> card & 1]
+        return [(1 / len(cards), self.turn_up(card)) for card in cards]
+
+    def turn_up(self, card: int) -> "Goofspiel":
+        return Goofspiel(
+            self.first, self.second, self.deck & ~(1 << card), card, self.lead, self.order, self.by_points
+        )
+
+    def score(self) -> float:
+        """Before the end, the prizes that are left are shared out by the strength of the hands."""
+        if not self.first:
+            return 0.0 if self.by_points else float(_sign(self.lead))
+        own, other, left = _pips(self.first), _pips(self.second), _pips(self.deck) + self.prize
+        to_come = left * (own - other) / (own + other)
+        return to_come if self.by_points else (self.lead + to_come) / (abs(self.lead + to_come) + left)
+
+    def key(self) -> int:
+        lead = 0 if self.by_points else self.lead  # points already won do not change what is best
+        return self.first | self.second << 16 | self.deck << 32 | self.prize << 48 | lead << 52
+
+    def describe(self, card: int) -> str:
+        return f"bid {card}"
+
+    def __repr__(self) -> str:
+        first, second, deck = (display.listed(bits(cards) or ["none"]) for cards in self[:3])
+        prize = f"the prize is {self.prize}" if self.prize else "no prize is up"
+        return f"Goofspiel: {prize}, with {deck} to come. Player 1 leads by {self.lead}.\nPlayer 1 holds {first}.\nPlayer 2 holds {second}."
+
+
+@compiled
+class OshiZumo(NamedTuple):
+    """The wrestler stands `place` steps into player 2's half, which has `size` of them."""
+
+    first: int
+    second: int
+    place: int
+    size: int
+    min_bid: int
+    must_push_off: int
+
+    def is_over(self) -> bool:
+        return abs(self.place) > self.size or self.first + self.second == 0
+
+    def moves(self, player: int) -> range:
+        coins = self.first if player == 1 else self.second
+        return range(min(coins, self.min_bid), 0 if self.is_over() else coins + 1)
+
+    def step(self, one: int, two: int) -> "OshiZumo":
+        return OshiZumo(
+            self.first - one,
+            self.second - two,
+            self.place + _sign(one - two),
+            self.size,
+            self.min_bid,
+            self.must_push_off,
+        )
+
+    def score(self) -> float:
+        """Before the end, an estimate that weighs the ground won against the coins that are left."""
+        if self.is_over():
+            return 0.0 if self.must_push_off and abs(self.place) <= self.size else float(_sign(self.place))
+        return (
+            self.place / (3 * self.size + 3) + (self.first - self.second) / (self.first + self.second) * 2 / 3
+        )
+
+    def key(self) -> int:
+        return self.first | self.second << 16 | self.place << 32
+
+    def bound(self) -> float:
+        return 1.0
+
+    def describe(self, coins: int) -> str:
+        return f"bid {coins}"
+
+    def __repr__(self) -> str:
+        ring = (
+            "W" if at == self.place else "#" if abs(at) > self.size else "."
+            for at in range(-self.size - 1, self.size + 2)
+        )
+        return f"Oshi-Zumo: player 1 has {self.first} coins  {''.join(ring)}  player 2 has {self.second}"
+
+
+def goofspiel(
+    cards: int = 5, order: str = "descending", *, scoring: str = "points", prize: int | None = None
+) -> Goofspiel:
+    """Each player bids one of its cards, 1 to `cards`, for each prize. The higher bid wins it; a tie discards it.
+
+    The prizes come "descending", "ascending" or "shuffled"; in the last case, `prize` turns up the first.
+    Scored by "points", a value is the lead that player 1 has still to gain; by "win", it is 1, 0 or -1.
+    """
+    cards = whole_number("cards", cards, 1, MAX_CARDS)
+    if order not in _ORDERS or scoring not in ("points", "win"):
+        raise GameError(
+            f"order is one of {', '.join(_ORDERS)} and scoring is points or win, not {order!r} and {scoring!r}"
+        )
+    if prize is not None and (order != "shuffled" or prize not in range(1, cards + 1)):
+        raise GameError(f'prize must be a card from 1 to {cards}, and needs order="shuffled"')
+    hand = (2 << cards) - 2
+    game = Goofspiel(hand, hand, hand, 0, 0, _ORDERS.index(order), int(scoring == "points"))
+    return game.turn_up({"descending": cards, "ascending": 1, "shuffled": int(prize or 0)}[order])
+
+
+def oshi_zumo(coins: int = 10, size: int = 2, min_bid: int = 1, *, must_push_off: bool = False) -> OshiZumo:
+    """Both bids are spent, and the higher pushes the wrestler a step. Pushing him off the far edge wins.
+
+    When the coins run out, the player in whose half he stands loses, or it is a draw if `must_push_off`.
+    With `min_bid=0` the game need not end, so a search needs a depth.
+    """
+    coins, size = whole_number("coins", coins, 0, MAX_COINS), whole_number("size", size, 0, MAX_COINS)
+    return OshiZumo(
+        coins, coins, 0, size, whole_number("min_bid", min_bid, 0, MAX_COINS), int(bool(must_push_off))
+    )
+
+
+@helper
+def _sign(number: int) -> int:
+    return int(number > 0) - int(number < 0)
+
+
+@helper
+def _pips(cards: int) -> int:
+    total = 0
+    for card in range(MAX_CARDS + 1):
+        total += card * (cards >> card & 1)
+    return total

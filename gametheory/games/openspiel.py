@@ -1,0 +1,112 @@
+"""OpenSpiel's two-player zero-sum games of perfect information, as positions."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
+
+from gametheory.errors import GameError
+
+# Games whose printed state is known to hold all that matters for the future.
+_PRINTED_IN_FULL = {"connect_four", "goofspiel", "markov_soccer", "oshi_zumo", "tic_tac_toe"}
+
+
+class _Rules(NamedTuple):
+    merge: bool
+    evaluate: Callable[[Any], float] | None
+    centre: float
+    bound: float
+
+
+class _Position:
+    """`state` is the OpenSpiel state. Moves are its action ids, and its players 0 and 1 are 1 and 2."""
+
+    __slots__ = ("_rules", "state")
+
+    def __init__(self, state: Any, rules: _Rules) -> None:
+        self.state, self._rules = state, rules
+
+    def score(self) -> float:
+        if self._rules.evaluate and not self.state.is_terminal():
+            return self._rules.evaluate(self.state)
+        return self.state.player_return(0) - self._rules.centre * self.state.is_terminal()
+
+    def chances(self) -> list[tuple[float, Self]]:
+        outcomes = self.state.chance_outcomes() if self.state.is_chance_node() else []
+        return [(chance, type(self)(self.state.child(action), self._rules)) for action, chance in outcomes]
+
+    def key(self) -> Any:
+        state = self.state
+        # A printed chance node can leave out the moves that are waiting on it.
+        if not self._rules.merge or state.is_chance_node():
+            return tuple(state.history())
+        return str(state), state.current_player(), state.move_number()
+
+    def bound(self) -> float:
+        return self._rules.bound
+
+    def __repr__(self) -> str:
+        return str(self.state)
+
+
+class _Sequential(_Position):
+    __slots__ = ()
+
+    def player(self) -> int:
+        player = self.state.current_player()
+        # At the end nobody is to move, and values are given for player 1.
+        return player + 1 if player >= 0 else 1
+
+    def moves(self) -> list[int]:
+        return self.state.legal_actions()
+
+    def play(self, action: int) -> "_Sequential":
+        return _Sequential(self.state.child(action), self._rules)
+
+    def describe(self, action: int) -> str:
+        return self.state.action_to_string(action)
+
+
+class _Simultaneous(_Position):
+    __slots__ = ()
+
+    def moves(self, player: int) -> list[int | None]:
+        return [] if self.state.is_terminal() else self.state.legal_actions(player - 1) or [None]
+
+    def step(self, first: int | None, second: int | None) -> "_Simultaneous":
+        state = self.state.clone()
+        if state.is_simultaneous_node():
+            state.apply_actions([-1 if action is None else action for action in (first, second)])
+        else:
+            state.apply_action(second if first is None else first)
+        return _Simultaneous(state, self._rules)
+
+
+def from_openspiel(
+    state: Any, *, evaluate: Callable[[Any], float] | None = None, merge: bool | None = None
+) -> Any:
+    """An OpenSpiel state, or a game's first state, as a position that every search takes.
+
+    `evaluate(state)` estimates the first player's final return where a search stops short of the end; by
+    default that is its return so far. With `merge`, states that print alike on the same move are searched
+    once. That is the default only for the few games in which it is known to be right.
+    """
+    if hasattr(state, "new_initial_state"):
+        state = state.new_initial_state()
+    if not hasattr(state, "get_game"):
+        raise GameError(f"expected an OpenSpiel state or game, not a {type(state).__name__}")
+    game, kind = state.get_game(), state.get_game().get_type()
+    faults = {
+        f"it has {game.num_players()} players": game.num_players() != 2,
+        "it is not zero-sum": kind.utility.name not in ("ZERO_SUM", "CONSTANT_SUM"),
+        "it has hidden information": kind.information.name == "IMPERFECT_INFORMATION",
+        "it does not list its chance outcomes": kind.chance_mode.name == "SAMPLED_STOCHASTIC",
+    }
+    if any(faults.values()):
+        raise GameError(
+            f"{kind.short_name} cannot be searched: {next(fault for fault in faults if faults[fault])}"
+        )
+    centre = game.utility_sum() / 2
+    pays_at_the_end = kind.reward_model.name == "TERMINAL" and evaluate is None
+    bound = max(game.max_utility() - centre, centre - game.min_utility()) if pays_at_the_end else math.inf
+    rules = _Rules(kind.short_name in _PRINTED_IN_FULL if merge is None else merge, evaluate, centre, bound)
+    return (_Simultaneous if kind.dynamics.name == "SIMULTANEOUS" else _Sequential)(state.clone(), rules)

@@ -1,0 +1,143 @@
+"""Players who learn a game by playing it over and over, and whose averages close in on V."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gametheory import display
+from gametheory.errors import GameError, whole_number
+from gametheory.jit.kernel import helper, kernel
+from gametheory.jit.threads import in_slices
+from gametheory.matrix.game import MatrixGame, as_game
+from gametheory.matrix.payoffs import MAX_CELLS, as_floats
+from gametheory.matrix.simplex import Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FICTITIOUS_PLAY, _REGRET_MATCHING, _MULTIPLICATIVE_WEIGHTS = range(3)
+_CELLS_BETWEEN_INTERRUPTS = 20_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Learning:
+    """After each step, both average strategies and the bounds on V that they prove."""
+
+    method: str
+    game: MatrixGame
+    row: Floats
+    col: Floats
+    lower: Floats
+    upper: Floats
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(
+            {"lower": self.lower, "upper": self.upper}, pd.RangeIndex(1, len(self.row) + 1, name="step")
+        )
+
+    def __repr__(self) -> str:
+        lower, upper = display.number(self.lower[-1]), display.number(self.upper[-1])
+        return f"{self.method} after {len(self.row):,} steps: {lower} <= V <= {upper}"
+
+
+def fictitious_play(game: Any, steps: int = 1000, *, seed: int = 0) -> Learning:
+    """Each player makes a best response to all that the other has played so far."""
+    return _learn("Fictitious play", _FICTITIOUS_PLAY, game, steps, seed)
+
+
+def regret_matching_plus(game: Any, steps: int = 1000, *, seed: int = 0) -> Learning:
+    """Each move is played in proportion to the regret at not having played it. Later steps count more."""
+    return _learn("Regret matching+", _REGRET_MATCHING, game, steps, seed)
+
+
+def multiplicative_weights(
+    game: Any, steps: int = 1000, *, seed: int = 0, rate: float | None = None
+) -> Learning:
+    """Each weight is multiplied by exp(rate * payoff), with the payoffs scaled to a range of 1.
+
+    The default rate, sqrt(8 ln(moves) / steps), has the best guarantee for that many steps.
+    """
+    if rate is not None and not 0 < rate < math.inf:
+        raise GameError(f"rate must be above 0, not {rate!r}")
+    return _learn("Multiplicative weights", _MULTIPLICATIVE_WEIGHTS, game, steps, seed, rate)
+
+
+def _learn(name: str, rule: int, game: Any, steps: int, seed: int, rate: float | None = None) -> Learning:
+    """The seed picks the opening strategies, and so how later ties fall."""
+    game = as_game(game)
+    m, n = game.shape
+    steps = whole_number("steps", steps, 1, MAX_CELLS // (m + n))
+    payoffs, offset = as_floats(game.payoffs)
+    least = payoffs.min()
+    scaled = (payoffs / 2 - least / 2) / ((payoffs.max() / 2 - least / 2) or 1)
+    draw = np.random.default_rng(whole_number("seed", seed, 0))
+    opening = np.concatenate([draw.dirichlet(np.ones(m)), draw.dirichlet(np.ones(n))])
+    played, memory = np.empty((steps, m + n)), np.zeros(m + n)
+    rate = rate or math.sqrt(8 * math.log(max(m, n, 2)) / steps)
+
+    def play(part: slice) -> None:
+        _play(scaled, rule, float(rate), opening, memory, played[part])
+
+    in_slices(play, steps, 1 + _CELLS_BETWEEN_INTERRUPTS // (m * n), threads=1)
+    weights = np.arange(1.0, steps + 1)[:, None] if rule == _REGRET_MATCHING else np.ones((steps, 1))
+    row, col = np.hsplit((played * weights).cumsum(axis=0) / weights.cumsum(axis=0), [m])
+    return Learning(
+        name, game, row, col, offset + (row @ payoffs).min(axis=1), offset + (col @ payoffs.T).max(axis=1)
+    )
+
+
+@kernel
+def _play(payoffs: Floats, rule: int, rate: float, opening: Floats, memory: Floats, played: Floats) -> None:
+    """Fill `played`, a step at a time. Each vector holds the row player's part and then the column player's."""
+    m, n = payoffs.shape
+    gains = np.empty(m + n)
+    for now in played:
+        _choose(rule, rate, opening[:m], memory[:m], now[:m])
+        gains[:] = 0.0
+        for i in range(m):
+            if now[i]:
+                for j in range(n):
+                    gains[m + j] -= now[i] * payoffs[i, j]
+        _choose(rule, rate, opening[m:], memory[m:], now[m:])
+        _remember(rule, gains[m:], now[m:], memory[m:])
+        if rule == _REGRET_MATCHING:  # it converges much faster if the players update in turn
+            _choose(rule, rate, opening[m:], memory[m:], now[m:])
+        for j in range(n):
+            if now[m + j]:
+                for i in range(m):
+                    gains[i] += now[m + j] * payoffs[i, j]
+        _remember(rule, gains[:m], now[:m], memory[:m])
+
+
+@helper
+def _choose(rule: int, rate: float, opening: Floats, memory: Floats, strategy: Floats) -> None:
+    best, mass = 0, 0.0
+    for k in range(len(memory)):
+        if memory[k] + 1e-9 * opening[k] > memory[best] + 1e-9 * opening[best]:
+            best = k
+    for k in range(len(memory)):
+        if rule == _FICTITIOUS_PLAY:
+            strategy[k] = k == best
+        elif rule == _REGRET_MATCHING:
+            strategy[k] = memory[k] if memory[best] > 0 else opening[k]
+        else:
+            strategy[k] = opening[k] * math.exp(rate * (memory[k] - memory[best]))
+        mass += strategy[k]
+    for k in range(len(memory)):
+        strategy[k] /= mass
+
+
+@helper
+def _remember(rule: int, gains: Floats, strategy: Floats, memory: Floats) -> None:
+    """Add to each move's total payoff, or for regret matching+, to its regret, which stops at zero."""
+    expected = 0.0
+    for k in range(len(memory)):
+        expected += strategy[k] * gains[k]
+    for k in range(len(memory)):
+        memory[k] = (
+            max(0.0, memory[k] + gains[k] - expected) if rule == _REGRET_MATCHING else memory[k] + gains[k]
+        )

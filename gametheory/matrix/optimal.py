@@ -1,0 +1,130 @@
+"""The whole set of a game's optimal strategies: its corners, and its point of greatest entropy."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gametheory.errors import LimitError, SolverError
+from gametheory.matrix.game import as_game
+from gametheory.matrix.payoffs import as_whole_numbers
+from gametheory.matrix.simplex import Floats
+from gametheory.matrix.solving import solve
+
+MAX_CORNERS = 2000
+
+Exact = NDArray[np.object_]
+
+
+def extreme_strategies(game: Any) -> tuple[list[Exact], list[Exact]]:
+    """Each player's extreme optimal strategies, in Fractions. Every optimal strategy is a mix of them."""
+    (rows, col), (cols, row) = _excesses(game)
+    return _corners(rows, col), _corners(cols, row)
+
+
+def max_entropy(game: Any) -> tuple[Floats, Floats]:
+    """Each player's one optimal strategy of greatest entropy. It treats copies of a move alike."""
+    (rows, _), (cols, _) = _excesses(game)
+    return _most_even(rows), _most_even(cols)
+
+
+def best_optimal(excess: Exact, prize: Exact) -> Exact:
+    """Of the strategies x with `x @ excess >= 0` in a game of value 0, one with the greatest `x @ prize`."""
+    weight = 1024
+    while True:
+        # A small enough share of the prize breaks ties between optimal strategies and does nothing else.
+        strategy = solve(excess * weight + prize[:, None], exact=True).row
+        if (strategy @ excess).min() >= 0:
+            return strategy
+        weight *= weight
+
+
+def _excesses(game: Any) -> tuple[tuple[Exact, Exact], tuple[Exact, Exact]]:
+    """For each player, whole numbers in proportion to its payoffs less V, and the other's optimal strategy."""
+    whole, _ = as_whole_numbers(as_game(game).payoffs)
+    solution = solve(whole, exact=True)
+    value = Fraction(solution.value)
+    excess = whole * value.denominator - value.numerator
+    return (excess, solution.col), (-excess.T, solution.row)
+
+
+def _corners(excess: Exact, reply: Exact) -> list[Exact]:
+    """The double description method: cut the cone x >= 0 by each column in turn, keeping its edges."""
+    m = len(excess)
+    playable = np.flatnonzero(excess @ reply == 0).tolist()
+    # Each edge has a set, as bits, of the constraints that it meets with equality.
+    edges = [(np.eye(1, m, i, dtype=int)[0].astype(object), (1 << m) - 1 - (1 << i)) for i in playable]
+    # The columns that the opponent plays come first: they hold with equality, which keeps the cone small.
+    for j in sorted(range(len(reply)), key=lambda j: not reply[j]):
+        scored = [(edge @ excess[:, j], edge, tight) for edge, tight in edges]
+        above, below = (
+            [entry for entry in scored if entry[0] > 0],
+            [entry for entry in scored if entry[0] < 0],
+        )
+        kept = [(edge, tight | 1 << m + j) for margin, edge, tight in scored if margin == 0]
+        kept += [entry[1:] for entry in above if not reply[j]]
+        for gain, good, good_tight in above:
+            for loss, bad, bad_tight in below:
+                common = good_tight & bad_tight
+                if common.bit_count() >= m - 2 and sum(tight & common == common for _, tight in edges) == 2:
+                    between = gain * bad - loss * good
+                    kept.append((between // math.gcd(*between), common | 1 << m + j))
+            if len(kept) > MAX_CORNERS:
+                raise LimitError(f"listing extreme strategies is limited to {MAX_CORNERS:,}; try max_entropy")
+        edges = kept
+    return sorted((edge / Fraction(edge.sum()) for edge, _ in edges), key=tuple, reverse=True)
+
+
+def _most_even(excess: Exact) -> Floats:
+    from scipy.linalg import null_space
+    from scipy.optimize import minimize
+    from scipy.special import entr
+
+    m = len(excess)
+    # First find, exactly, which probabilities and slacks can be above zero, and a point where all those are.
+    limits = np.hstack([np.eye(m, dtype=int).astype(object), excess])
+    always_zero, found = np.ones(limits.shape[1], bool), []
+    while True:
+        found.append(best_optimal(excess, limits[:, always_zero].sum(axis=1)))
+        freed = always_zero & (found[-1] @ limits > 0)
+        if not freed.any():
+            break
+        always_zero &= ~freed
+    played = ~always_zero[:m]
+    inside = np.mean(found, axis=0).astype(float)
+    scaled = (limits[played] / np.maximum(np.abs(limits[played]).max(axis=0), 1)).astype(float)
+    directions = null_space(np.column_stack([scaled[:, always_zero], np.ones(played.sum())]).T)
+    if not directions.size:
+        return inside
+    start, slack = inside[played], scaled[:, ~always_zero].T
+
+    def negative_entropy(step: Floats) -> tuple[float, Floats]:
+        weights = np.maximum(start + directions @ step, 1e-300)
+        return -entr(weights).sum(), np.log(weights) @ directions
+
+    within = {
+        "type": "ineq",
+        "fun": lambda step: slack @ (start + directions @ step),
+        "jac": lambda _: slack @ directions,
+    }
+    options = {"ftol": 1e-15, "maxiter": 2000}
+    result = minimize(
+        negative_entropy,
+        np.zeros(directions.shape[1]),
+        jac=True,
+        method="SLSQP",
+        constraints=within,
+        options=options,
+    )
+    # Status 8 is a line search that cannot improve, which is how a tolerance this fine often ends.
+    if result.status not in (0, 8):
+        raise SolverError(f"SciPy could not maximise the entropy: {result.message}")
+    # Step back inside by as much as the solver overstepped.
+    move = directions @ result.x
+    falls = slack @ move < 0
+    inside[played] = np.maximum(
+        0, start + move * ((slack @ start)[falls] / -(slack @ move)[falls]).min(initial=1)
+    )
+    return inside / inside.sum()

@@ -1,0 +1,211 @@
+import contextlib
+import csv
+import datetime
+import json
+import random
+from fractions import Fraction as F
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import gametheory as gt
+from gametheory import games
+
+PAYOFFS = [[0.5, -1, 2], [-0.25, 3, 0.1]]
+ROWS, COLS = ["up", "down"], ["left", "mid", "right"]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="game.csv", **options):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return gt.read_game(tmp_path / name, **options)
+
+    return read
+
+
+@pytest.mark.parametrize("name", ["game.csv", "game.tsv", "game.txt"])
+@pytest.mark.parametrize(
+    ("text", "rows", "cols"),
+    [
+        ("0.5,-1,2\n-0.25,3,0.1", None, None),
+        ("\ufeff0.5, -1, 2\r\n\r\n -0.25 ,3,0.1,\r\n,,\r\n", None, None),
+        ("0,5;-1;2\n-0,25;3;0,1\n", None, None),
+        ('"0,5",-1,2\n"-0,25",3,"0,1"\n', None, None),
+        ("sep=;\n1/2;\N{MINUS SIGN}1;+2\n\N{EN DASH}1/4;3;10%\n", None, None),
+        ("  .5   -1\t2\n(0.25)  3.0  1e-1  \n", None, None),
+        ("Game 2\n0.5 -1 2\n-0.25 3 0.1", None, None),
+        ("My game, from 2010\n\n0.5,-1,2\n-0.25,3,0.1", None, None),
+        ("left,mid,right\n0.5,-1,2\n-0.25,3,0.1", None, COLS),
+        ("up,0.5,-1,2\ndown,-0.25,3,0.1", ROWS, None),
+        (",left,mid,right\nup,0.5,-1,2\ndown,-0.25,3,0.1", ROWS, COLS),
+        ("A title;;;\n;;;\nmove;left;mid;right\nup;0,5;-1;2\ndown;-0,25;3;0,1", ROWS, COLS),
+        ("Title\n\n,,left,mid,right\n,up,0.5,-1,2\n,down,-0.25,3,0.1", ROWS, COLS),
+        ("\tleft\tmid\tright\nup\t0.5\t-1\t2\ndown\t-0.25\t3\t0.1", ROWS, COLS),
+        ("      left  mid  right\nup    0.5  -1  2\ndown -0.25   3  0.1", ROWS, COLS),
+        (",5,10,20\nup,0.5,-1,2\ndown,-0.25,3,0.1", ROWS, ["5", "10", "20"]),
+        (",1,2,more\nup,0.5,-1,2\ndown,-0.25,3,0.1", ROWS, ["1", "2", "more"]),
+        (",left,mid,right\nup,0.5,-1,2\ndown,-0.25,3,0.1\nTotal,0.25,2,2.1", ROWS, COLS),
+        (",left,mid,right,row min\nup,0.5,-1,2,-1\ndown,-0.25,3,0.1,-0.25", ROWS, COLS),
+        ("bid,1,2,3\n1,0.5,-1,2\n2,-0.25,3,0.1", ["1", "2"], ["1", "2", "3"]),
+    ],
+)
+def test_tables_as_people_save_them(read, name, text, rows, cols):
+    assert read(text, name) == gt.MatrixGame(PAYOFFS, rows, cols)
+
+
+@pytest.mark.parametrize("labels", [(None, None), (ROWS, COLS), (None, COLS), (ROWS, None)])
+def test_tables_as_pandas_writes_them(tmp_path, labels):
+    frame = pd.DataFrame(PAYOFFS, *labels)
+    frame.to_csv(tmp_path / "a.csv")
+    frame.to_csv(tmp_path / "b.csv", sep=";", decimal=",", encoding="utf-8-sig")
+    frame.to_csv(tmp_path / "c.tsv", sep="\t")
+    frame.to_excel(tmp_path / "d.xlsx")
+    frame.to_excel(tmp_path / "e.xlsx", startrow=2, startcol=1)
+    for path in tmp_path.iterdir():
+        assert gt.read_game(path) == gt.MatrixGame(PAYOFFS, *labels), path
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+def test_tables_as_numpy_writes_them(tmp_path, delimiter):
+    np.savetxt(tmp_path / "a.csv", PAYOFFS, delimiter=delimiter)
+    np.savetxt(tmp_path / "b.txt", PAYOFFS, delimiter=delimiter, header=delimiter.join(COLS), footer="run 1")
+    assert gt.read_game(tmp_path / "a.csv") == gt.MatrixGame(PAYOFFS)
+    assert gt.read_game(tmp_path / "b.txt") == gt.MatrixGame(PAYOFFS, None, COLS)
+
+
+@pytest.mark.parametrize(
+    ("text", "payoffs"),
+    [
+        ("1.234,5;-1 000\n2 1/2;1.000", [[1234.5, -1000], [2.5, 1000]]),
+        ('"1,234.5","1,000"', [[1234.5, 1000]]),
+        ("1.234,2", [[1.234, 2]]),
+        ("0,1\n1,0", [[0, 1], [1, 0]]),
+        ("7", [[7]]),
+        ("x\n3\n4", [[3], [4]]),
+        (f"{10**30 + 1},0.12345678901234567890123", [[10**30 + 1, F("0.12345678901234567890123")]]),
+    ],
+)
+def test_numbers_keep_their_value(read, text, payoffs):
+    assert gt.MatrixGame(read(text).payoffs) == gt.MatrixGame(payoffs)
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "payoffs"),
+    [
+        ("1,000;2\n3;4", {"decimal": "."}, [[1000, 2], [3, 4]]),
+        ("1.500;2\n3;4", {"decimal": ","}, [[1500, 2], [3, 4]]),
+        ("0,1,2\n5,6,7\n8,9,4", {"header": True}, [[5, 6, 7], [8, 9, 4]]),
+        ("0,1,2\n5,6,7", {"header": False}, [[0, 1, 2], [5, 6, 7]]),
+        (",5,6\n7,8,9", {"header": True}, [[8, 9]]),
+        ("0,5\n1,6\n2,7", {"index": True}, [[5], [6], [7]]),
+    ],
+)
+def test_ambiguity_is_explained_and_can_be_settled(read, text, option, payoffs):
+    with pytest.raises(gt.GameError, match=f"ambiguous.*{next(iter(option))}="):
+        read(text)
+    assert read(text, **option).payoffs.tolist() == payoffs
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,2,3\n4,,6", "row 2, column 2: the cell is empty"),
+        ("1,2,\n4,5,6", "row 1, column 3: the cell is empty"),
+        ("1,2,3\n,5,6", "row 2, column 1: the cell is empty"),
+        (",2,3\n4,5,6", "row 1, column 1 is empty"),
+        ("1,2\n\n3,4\n5,6,7", "row 4, column 3: the row is too long"),
+        ("1,2,3\n4,5\n6,7,8", "row 2, column 3"),
+        ("NaN,NaN\n1,2", "row 1, column 1: 'NaN'"),
+        ("1,2\n3,-inf", "row 2, column 2: '-inf'"),
+        ("1,x\n3,4", "row 1, column 2: 'x'"),
+        ("1,2\nx,4\n5,6", "row 2, column 1: 'x'"),
+        (",a,b\nup,,\ndown,1,2", "row 2, column 2"),
+        (",a,b,c\nup,1,2\ndown,1,2", "row 2, column 4"),
+        (",a,b\nup,x,y\ndown,1,2", "row 2, column 2: 'x'"),
+        ("a,b\n1,2,3\n4,5,6", "row 2, column 3"),
+        ("1,5;2.5", "decimal point.*decimal comma"),
+        ("1,1e99999999", "row 1, column 2.*exponent"),
+        ("", "empty"),
+        ("just words", "no row of numbers"),
+        ("1,2".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_faults_are_located(read, text, cause):
+    with pytest.raises(gt.GameError, match=cause):
+        read(text)
+
+
+def test_workbooks(tmp_path, read):
+    book = openpyxl.Workbook()
+    book.active.append([1.125, "1/3"])
+    book.create_sheet("dates").append([1, datetime.date(2010, 1, 3)])
+    book.save(path := tmp_path / "book.xlsx")
+    assert gt.read_game(path, sheet="Sheet") == gt.MatrixGame([[1.125, "1/3"]])
+    with pytest.raises(gt.GameError, match="'Sheet', 'dates'"):
+        gt.read_game(path)
+    with pytest.raises(gt.GameError, match="row 1, column 2: '2010"):
+        gt.read_game(path, sheet="dates")
+    with pytest.raises(gt.GameError, match=r"not an \.xlsx"):
+        read("1,2", "false.xlsx")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".nfg"])
+def test_written_games_read_back(tmp_path, suffix):
+    labels = ["=1+1", "-2", "10", 'say "a, b"; \\', "'quoted", "# x", "NaN", "é\nü", "@x"]
+    payoffs = np.random.default_rng(0).normal(size=(9, 9))
+    for game in (
+        games.kuhn_poker(),
+        gt.MatrixGame(payoffs, labels, labels),
+        gt.MatrixGame([[1.234]], ["a"], ["b"]),
+    ):
+        gt.write_game(game, path := tmp_path / f"game{suffix}")
+        assert gt.read_game(path) == game
+
+
+def test_written_labels_are_not_formulas(tmp_path):
+    gt.write_game(gt.MatrixGame([[1, -2]], ["=A1"], ["+x", "@y"]), path := tmp_path / "game.csv")
+    assert list(csv.reader(path.read_text().splitlines())) == [["", "'+x", "'@y"], ["'=A1", "1", "-2"]]
+
+
+def test_nfg_outcomes(read):
+    game = read(
+        'NFG 1 R "t" { "A" "B" } { { "a" "b" } { "x" } } "note" { { "win" 3/2, -1/2 } { "" 0.25 0.75 } } 2 1',
+        "g.nfg",
+    )
+    assert game == gt.MatrixGame([["1/4"], ["3/2"]], "ab", "x", constant=1)
+
+
+def test_gambits_files(shared):
+    folder = shared / "matrices/nfg"
+    for name, case in json.loads((folder / "values.json").read_text())["files"].items():
+        if case["value"] is None:
+            with pytest.raises(
+                gt.GameError, match="constant-sum" if "sum" in case["expect"] else "3 players"
+            ):
+                gt.read_game(folder / name)
+        else:
+            game = gt.read_game(folder / name)
+            assert game.payoffs.tolist() == [[*map(F, row)] for row in case["matrix"]]
+            assert (gt.solve(game, exact=True).value, game.constant) == (
+                F(case["value"]),
+                F(case["constant"]),
+            )
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".nfg"])
+def test_damaged_files_give_a_game_or_our_own_error(tmp_path, read, suffix):
+    gt.write_game(games.penalty_kick(), path := tmp_path / f"clean{suffix}")
+    draw, outcomes = random.Random(0), set()
+    for _ in range(1500):
+        text = list(path.read_text())
+        for _ in range(draw.randint(1, 6)):
+            at = draw.randrange(len(text) + 1)
+            text[at : at + draw.choice([0, 1, 1, 9])] = draw.choice(["", "# ", *',;. \t\n"{}/-e09x%(#\0²'])
+        outcome = "refused"
+        with contextlib.suppress(gt.GameError):
+            outcome = type(read("".join(text), f"damaged{suffix}"))
+        outcomes.add(outcome)
+    assert outcomes == {"refused", gt.MatrixGame}
