@@ -45,3 +45,5 @@ from .search.policies import head_to_head as head_to_head
 from .search.policies import nash_policy as nash_policy
 from .search.turn_taking import alphabeta as alphabeta
 from .search.turn_taking import minimax as minimax
+from . import plot as plot
+from . import widgets as widgets

@@ -1,5 +1,6 @@
 """Small pieces of plain-text formatting that several kinds of result share."""
 
+import importlib
 import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -38,6 +39,18 @@ def mix(labels: Sequence[Any], weights: Any, most: int = 12) -> list[str]:
 def most_played(weights: Any, count: int) -> list[int]:
     """The indices, in order, of the `count` likeliest moves. Among moves never played, the first."""
     return sorted(sorted(range(len(weights)), key=lambda i: -weights[i])[:count])
+
+
+def short_labels(labels: Sequence[Any], letter: str, indices: Sequence[int] | None = None) -> list[str]:
+    """The labels as text, or A1, A2, ... if they are sentences, as Planet Wars moves are."""
+    if any(hasattr(label, "orders") or len(str(label)) > 40 for label in labels):
+        return [f"{letter}{k + 1}" for k in indices or range(len(labels))]
+    return [*map(str, labels)]
+
+
+def notebook_view(thing: Any) -> str:
+    """Serves as the `_repr_html_` of each class that draws itself. Drawing is imported only when it is used."""
+    return importlib.import_module("gametheory.plot.views").to_html(thing)
 
 
 def share(weight: Any) -> str:

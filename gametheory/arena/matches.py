@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 from tqdm import tqdm
 
+from gametheory import display
 from gametheory.arena import identity
 from gametheory.arena.bots import Bot, bot
 from gametheory.arena.replays import Replay
 from gametheory.arena.statistics import DECISIVE_RATIO, Rating, log_likelihood_ratio, rate
 from gametheory.arena.store import Record, Store, open_store, stored_replay
 from gametheory.arena.workers import Fixture, Pool, open_pool
-from gametheory.display import wants_progress
 from gametheory.errors import GameError, whole_number
 from gametheory.games.planetwars.generator import random_map
 from gametheory.games.planetwars.maps import read_map
@@ -62,6 +62,8 @@ class Match:
     accepted: float | None
     _store: Any
     _start: Callable[[int], Any]
+
+    _repr_html_ = display.notebook_view
 
     @property
     def rating(self) -> Rating:
@@ -176,7 +178,7 @@ def play_match(
         unit="game",
         leave=False,
         delay=1,
-        disable=not wants_progress(),
+        disable=not display.wants_progress(),
     )
     with open_store(getattr(kept, "name", kept)) as store, bar:
         records = _in_order(_fixtures(a, b, pairs, start, first_seed), store, pool)

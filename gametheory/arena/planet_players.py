@@ -9,7 +9,9 @@ from gametheory.games.planetwars.lookahead import lookahead
 from gametheory.games.planetwars.settings import Settings
 
 # The champion's view: cautious about itself, and stretching the horizon only for its own neutrals.
-CAUTIOUS = Settings(earliest_departure=(2, 1), horizon_players=(1,))
+CAUTIOUS = Settings(
+    earliest_departure=(2, 1), ranking_departure=(2, 1), positional_departure=4, horizon_players=(1,)
+)
 
 
 def greedy(seat: Seat, settings: Settings = CAUTIOUS) -> Any:
@@ -66,10 +68,15 @@ def uct(
     return players.uct(_over(seat, candidates, settings), simulations, seconds, playout)
 
 
+def best(seat: Seat) -> Any:
+    """The strongest that we have measured against the contest's bots."""
+    return postmortem(seat)
+
+
 def _over(seat: Seat, candidates: int, settings: Settings) -> Seat:
     return seat._replace(position=lookahead(seat.position, candidates, settings))
 
 
 PLAYERS: dict[str, Callable[..., Any]] = {
-    player.__name__: player for player in (greedy, postmortem, maximin, alphabeta, nash, uct)
+    player.__name__: player for player in (greedy, postmortem, maximin, alphabeta, nash, uct, best)
 }

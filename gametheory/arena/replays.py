@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from gametheory import display
 from gametheory.core.protocols import chances_of, describe, is_simultaneous
 from gametheory.games.planetwars.state import State
 
@@ -27,6 +28,8 @@ class Replay:
     forfeit: str = ""
     seconds: tuple[list[float], list[float]] = field(default_factory=lambda: ([], []))
     used_chance: bool = False
+
+    _repr_html_ = display.notebook_view
 
     @cached_property
     def positions(self) -> list[Any]:

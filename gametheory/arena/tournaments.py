@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gametheory import display
 from gametheory.arena.bots import bot
 from gametheory.arena.matches import DEFAULT_STORE, Match, play_match
 from gametheory.arena.statistics import Z
@@ -32,6 +33,8 @@ class Tournament:
     matches: dict[tuple[str, str], Match]
     cross_table: pd.DataFrame
     standings: pd.DataFrame
+
+    _repr_html_ = display.notebook_view
 
     def to_pandas(self) -> pd.DataFrame:
         """A row for each match."""

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gametheory import display
 from gametheory.core.compiling import bits, compiled
 from gametheory.errors import GameError, whole_number
 from gametheory.jit.kernel import helper
@@ -53,6 +54,8 @@ class Bout(NamedTuple):
 class Duel(NamedTuple):
     bout: Bout
 
+    _repr_html_ = display.notebook_view
+
     def player(self) -> int:
         return 1 + self.bout.actions_left % 2
 
@@ -85,6 +88,8 @@ class Duel(NamedTuple):
 @compiled
 class SimultaneousDuel(NamedTuple):
     bout: Bout
+
+    _repr_html_ = display.notebook_view
 
     def moves(self, player: int) -> list[int]:
         return bits(_legal(self.bout, player))

@@ -28,7 +28,7 @@ def compile_methods(cls: Class) -> Class:
             plain = cls.__repr__
             cls.__repr__ = lambda self: shown + plain(self).removeprefix(cls.__name__)  # type: ignore[assignment,misc,call-arg]
     for name, member in vars(cls).items():
-        if inspect.isfunction(member) and not name.startswith("__"):
+        if inspect.isfunction(member) and not name.startswith(("__", "_repr")):
             _METHODS[cls, name] = allocating_helper(member)
             _lower_calls_to(name)
     return cls

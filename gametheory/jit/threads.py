@@ -26,6 +26,9 @@ def one_thread() -> Iterator[None]:
 
 def in_slices(work: Callable[[slice], object], count: int, size: int, threads: int | None = None) -> None:
     """Call `work` on each slice of `size` out of `count` items, on all cores unless `threads` is given."""
+    if 0 < count <= size:
+        work(slice(0, count))
+        return
     slices = [slice(start, min(start + size, count)) for start in range(0, count, size)]
     threads = min(threads or _THREADS.get() or numba.config.NUMBA_NUM_THREADS, len(slices))
     if threads <= 1:

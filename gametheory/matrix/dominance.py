@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gametheory import display
 from gametheory.matrix.game import MatrixGame, as_game
 from gametheory.matrix.optimal import Exact, best_optimal
 from gametheory.matrix.payoffs import as_whole_numbers
@@ -33,6 +34,8 @@ class Reduction:
 
     game: MatrixGame
     steps: list[Removal]
+
+    _repr_html_ = display.notebook_view
 
     def __repr__(self) -> str:
         steps = [f"{number}. {step}" for number, step in enumerate(self.steps, 1)]

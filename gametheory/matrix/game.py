@@ -25,6 +25,8 @@ class MatrixGame:
     column player gets `constant` less the payoff.
     """
 
+    _repr_html_ = display.notebook_view
+
     def __init__(
         self,
         payoffs: Any,

@@ -32,6 +32,8 @@ class Learning:
     lower: Floats
     upper: Floats
 
+    _repr_html_ = display.notebook_view
+
     def to_pandas(self) -> "pd.DataFrame":
         import pandas as pd
 

@@ -26,6 +26,8 @@ class DoubleOracle:
     `row` guarantees `lower`, `col` concedes at most `upper`, and `history` has the bounds after each step.
     """
 
+    _repr_html_ = display.notebook_view
+
     def __init__(
         self,
         payoff: Callable[[Any, Any], float],

@@ -24,6 +24,8 @@ class Solution:
     upper: Number
     game: MatrixGame
 
+    _repr_html_ = display.notebook_view
+
     def to_dict(self) -> dict[str, Any]:
         """The numbers, and the labels as text."""
         return {

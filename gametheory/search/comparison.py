@@ -49,6 +49,8 @@ class Comparison:
     choices: tuple[Choice, Choice, Choice]
     leaves: tuple[int, int]
 
+    _repr_html_ = display.notebook_view
+
     @property
     def matrix(self) -> MatrixGame:
         return self.solution.game

@@ -32,6 +32,8 @@ class MonteCarloResult:
     simulations: int
     seconds: float
 
+    _repr_html_ = display.notebook_view
+
     @property
     def move(self) -> Any:
         """The likeliest move of the player to move, or of player 1 if both move."""

@@ -55,6 +55,8 @@ class NashResult:
     seconds: float
     solved: bool
 
+    _repr_html_ = display.notebook_view
+
     def __repr__(self) -> str:
         depth = f"solved at depth {self.depth}" if self.solved else f"depth {self.depth}"
         lines = [

@@ -28,6 +28,8 @@ class Node:
     children: list["Node"] = field(default_factory=list)
     pruned: list[Any] = field(default_factory=list)
 
+    _repr_html_ = display.notebook_view
+
     @property
     def relation(self) -> str:
         """How the true value stands to `value`. Outside the window, the search learns only a bound."""

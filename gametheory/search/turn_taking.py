@@ -33,6 +33,8 @@ class SearchResult:
     tree: Node | None
     _depth_of_line: int | None
 
+    _repr_html_ = display.notebook_view
+
     @property
     def first_players_value(self) -> float:
         return _for_mover(self.position, self.value)

@@ -1,5 +1,6 @@
 """Planet Wars and its evaluation, written plainly, one number at a time. It shares no code with the package."""
 
+import itertools
 import math
 import random
 
@@ -66,35 +67,61 @@ class Future:
         starts = ((q, turn - trip(self.planets, q, p)) for q in range(len(self.planets)) if q != p)
         return sum(self.gone[player, q][start] for q, start in starts if start >= departure)
 
+    def capture(self, p):
+        return next(((t, owner) for t, (owner, _) in enumerate(self.held[p]) if owner), (0, 0))
+
     def full_attack(self, p, departures, earliest):
+        """The score, and the owner on each turn."""
         (owner, ships), score, landed = self.held[p][0], 0, {1: 0, 2: 0}
+        owners = [owner]
         for t in range(1, self.horizon + 1):
             if owner == self.held[p][t - 1][0]:
                 ships = max(0, ships - self.leaving[p][t - 1])
             reach = {who: self.reach(who, p, t, departures[who - 1]) * (t >= earliest) for who in (1, 2)}
             arriving = {who: self.arriving[p][t][who] + reach[who] - landed[who] for who in (1, 2)}
             owner, ships, gain = fight(owner, ships, self.planets[p].growth, arriving)
-            score, landed = score + gain, reach
-        return score
+            score, landed, owners = score + gain, reach, [*owners, owner]
+        return score, owners
+
+    def allow_for_parries(self, departures):
+        changes = {}
+        for p, held in enumerate(self.held):
+            start, holder = self.capture(p)
+            fall = next((t for t, (owner, _) in enumerate(held) if owner == 3 - holder), None)
+            if fall and self.full_attack(p, departures, start)[1][fall] == holder:
+                balance, balances = 0, []
+                for t in range(start, self.horizon + 1):
+                    landing = self.arriving[p][t][holder] - self.arriving[p][t][3 - holder]
+                    balance = held[t][1] if t == start else balance + self.planets[p].growth + landing
+                    balance -= self.leaving[p][t] * (held[t][0] == holder)
+                    balances.append(balance)
+                changes[holder, p] = [0] * start + [max(0, min(balances[k:])) for k in range(len(balances))]
+                changes[3 - holder, p] = [0] * (self.horizon + 1)
+        self.gone |= changes
 
 
 def evaluate(state, first, second, settings, horizon):
     future, idle = Future(state, (first, second), horizon), Future(state, ((), ()), horizon)
-    score = pressure = 0
-    for p, held in enumerate(future.held):
-        for player, sign in (1, 1), (2, -1):
-            if idle.held[p][-1][0] != player:
-                pressure += sign * sum(
-                    future.reach(player, p, t, settings.positional_departure) for t in range(horizon + 1)
-                )
-        if held[-1][0]:
-            capture, taker = next((t, owner) for t, (owner, _) in enumerate(held) if owner)
+    if settings.parrying:
+        future.allow_for_parries(settings.earliest_departure)
+    score, pressure, delay = 0, 0, settings.positional_departure
+    for p in range(len(state.planets)):
+        for (player, sign), (t, (owner, ships)) in itertools.product(
+            [(1, 1), (2, -1)], enumerate(idle.held[p])
+        ):
+            defenders = idle.reach(player, p, t - delay, 0) + (-ships if owner == 3 - player else ships)
+            if idle.reach(3 - player, p, t, 0) > defenders:
+                pressure += sign * future.reach(player, p, t, delay)
+        capture, taker = future.capture(p)
+        if taker:
             cases = (0, capture, capture + 1) if capture and settings.sniping else (0,)
             scores = [
-                future.full_attack(p, settings.earliest_departure, max(t, settings.earliest_arrival))
+                future.full_attack(p, settings.earliest_departure, max(t, settings.earliest_arrival))[0]
                 for t in cases
             ]
             score += min(scores) if taker == 1 else max(scores)
+        else:
+            score += sum(arriving[2] - arriving[1] for arriving in future.arriving[p])
     most_ships = sum(p.ships + p.growth * horizon for p in state.planets) + sum(f.ships for f in state.fleets)
     return score + settings.positional_weight * pressure / (
         max(1, most_ships) * len(state.planets) * (horizon + 1)

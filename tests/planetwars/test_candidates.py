@@ -26,8 +26,8 @@ def test_a_synchronised_attack_from_two_planets():
     state = pw.parse("P 0 0 1 20 0\nP 10 0 1 20 0\nP 6 0 0 30 1\nP 0 25 2 1 0")
     found = target(state, "take", 2)
     assert found.arrivals == {6: 31}
-    assert set(found.step.orders) == {(1, 2, 20, 2), (0, 2, 11, 0)}
-    assert str(found.step) == "take 2 with 31 ships from 0 and 1, arriving on turn 6 (11 leaving now)"
+    assert set(found.step.orders) == {(1, 2, 11, 2), (0, 2, 20, 0)}
+    assert str(found.step) == "take 2 with 31 ships from 0 and 1, arriving on turn 6 (20 leaving now)"
 
 
 def test_the_least_defence_against_two_waves():

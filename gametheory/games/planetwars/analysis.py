@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from gametheory import display
 from gametheory.errors import GameError, player_number, whole_number
 from gametheory.games.planetwars.attacks import Attack, fight, gather
 from gametheory.games.planetwars.forecast import Forecast
@@ -36,6 +37,8 @@ class Future:
 
     owner: Ints
     ships: Ints
+
+    _repr_html_ = display.notebook_view
 
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each turn, and columns such as `frame["ships"][7]`."""

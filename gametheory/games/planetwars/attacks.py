@@ -13,6 +13,8 @@ from gametheory.jit.lanes import Lanes, any_lane, load, spread, store, to_floats
 
 Floats = NDArray[np.float64]
 
+_UNTOUCHED = -1
+
 
 class Attack(NamedTuple):
     """One planet's full-attack future, by [turn, lane] or [side, turn, lane], and its score by [lane]."""
@@ -29,9 +31,9 @@ class Attack(NamedTuple):
 class Scoring(NamedTuple):
     """The settings that the kernels read. `pressure[side, planet, turn]` weighs the positional term."""
 
-    departures: tuple[int, int]
     earliest_arrival: int
     sniping: bool
+    parrying: bool
     pressure: Floats
     pressure_unit: float
 
@@ -115,12 +117,69 @@ def _capture(block: Block, p: int) -> tuple[Lanes, Lanes]:
     return turn, taker
 
 
+@helper
+def _allow_for_parries(board: Board, block: Block, attack: Attack, departures: tuple[int, int]) -> None:
+    """A planet that falls in the normal future, but that its holder can save in time, still supplies the holder.
+
+    Otherwise any small attack would seem to hand over all its growth, in every other planet's full attack.
+    """
+    planets, turns, _ = block.owner.shape
+    for p in range(planets):
+        block.contested[p] = block.has_surplus[0, p] and block.has_surplus[1, p]
+        if block.contested[p]:
+            captured, holder = _capture(block, p)
+            gather(board, block, attack, p, departures)
+            store(attack.earliest, (0,), captured)
+            fight(board, block, attack, p)
+            outcome = spread(_UNTOUCHED, block.owner)
+            for t in range(turns):
+                falls = (load(block.owner, (p, t)) == 3 - holder) & (outcome == _UNTOUCHED)
+                outcome = where(falls, load(attack.owner, (t,)), outcome)
+            store(block.saved_by, (p,), where(outcome == holder, holder, NEUTRAL))
+    for p in range(planets):
+        if block.contested[p] and any_lane(load(block.saved_by, (p,)) != NEUTRAL):
+            _supply_holder(board, block, attack, p)
+
+
+@helper
+def _supply_holder(board: Board, block: Block, attack: Attack, p: int) -> None:
+    """Replace p's surplus with what is left of it once its growth has paid for the defence."""
+    turns, holder, captured = block.owner.shape[1], load(block.saved_by, (p,)), _capture(block, p)[0]
+    balance = gone = spread(0, block.owner)
+    for t in range(turns):
+        landing = load(block.arrivals, (0, p, t)) - load(block.arrivals, (1, p, t))
+        balance = where(
+            captured < t,
+            balance + board.growth[p] + where(holder == 1, landing, 0 - landing),
+            load(block.ships, (p, t)),
+        )
+        balance -= where(load(block.owner, (p, t)) == holder, load(block.leaving, (p, t)), 0)
+        store(attack.ships, (t,), balance)
+    for t in range(turns - 1, -1, -1):
+        balance = min(balance, load(attack.ships, (t,)))
+        gone = where(captured <= t, max(balance, 0), 0)
+        for side in range(2):
+            usual = where(holder == NEUTRAL, load(block.surplus, (side, p, t)), 0)
+            store(block.surplus, (side, p, t), where(holder == side + 1, gone, usual))
+    block.touched[p] = True
+
+
+@helper
+def _wasted(block: Block, p: int) -> Lanes:
+    """The score of a planet that stays neutral. Unless lost ships count, finishing a capture would seem to cost them."""
+    score = spread(0, block.owner)
+    for t in range(block.owner.shape[1]):
+        score += load(block.arrivals, (1, p, t)) - load(block.arrivals, (0, p, t))
+    return score
+
+
 @kernel
 def score_cells(
     board: Board,
     block: Block,
     attack: Attack,
     scoring: Scoring,
+    departures: tuple[int, int],
     first: Plans,
     second: Plans,
     start: int,
@@ -131,12 +190,17 @@ def score_cells(
     totals = np.empty(lanes)
     for done in range(0, len(scores), lanes):
         foresee(board, block, first, second, start + done)
+        if scoring.parrying:
+            _allow_for_parries(board, block, attack, departures)
         ships = pressure = to_floats(spread(0, block.owner))
         for p in range(len(board.growth)):
+            untaken = load(block.owner, (p, block.owner.shape[1] - 1)) == NEUTRAL
+            if any_lane(untaken):
+                ships += to_floats(where(untaken, _wasted(block, p), 0))
             if not any_lane(load(block.owner, (p, block.owner.shape[1] - 1)) != NEUTRAL):
                 continue
             captured, taker = _capture(block, p)
-            gather(board, block, attack, p, scoring.departures)
+            gather(board, block, attack, p, departures)
             worst = spread(0, block.owner)
             for case in range(3 if scoring.sniping and board.owner[p] == NEUTRAL else 1):
                 earliest = captured + (case - 1) if case else spread(0, block.owner)
@@ -155,26 +219,6 @@ def score_cells(
         store(totals, (0,), ships + pressure * scoring.pressure_unit)
         for lane in range(min(lanes, len(scores) - done)):
             scores[done + lane] = totals[lane]
-
-
-@kernel
-def pressure_weights(board: Board, final_owner: Ints, departure: int) -> Floats:
-    """How many planets of others a side's ship can reach by the horizon, from each planet and turn.
-
-    Summed over the surplus, this counts for every turn the ships that a side can have at the planets
-    that it does not hold. Each of those cancels a hostile ship for that turn. Player 2's are negative.
-    """
-    _, planets, turns = board.incoming.shape
-    weights = np.zeros((2, planets, turns))
-    for side in range(2):
-        for p in range(planets):
-            for target in range(planets):
-                latest = turns - 1 - board.distance[p, target]
-                if final_owner[target] != side + 1 and target != p and latest >= departure:
-                    weights[side, p, latest] += 1 - 2 * side
-            for t in range(turns - 2, departure - 1, -1):
-                weights[side, p, t] += weights[side, p, t + 1]
-    return weights
 
 
 @lean_kernel

@@ -1,5 +1,6 @@
 """A position made ready for the kernels, at one horizon."""
 
+import threading
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,6 @@ from gametheory.games.planetwars.attacks import (
     Scoring,
     blank_attack,
     gather,
-    pressure_weights,
     score_cells,
 )
 from gametheory.games.planetwars.futures import Block, Board, blank_block, foresee
@@ -30,6 +30,7 @@ class Forecast:
 
     def __init__(self, state: State, settings: Settings, horizon: int) -> None:
         self.state, self.settings, self.horizon = state, settings, horizon
+        self._workspaces: dict[int, tuple[Block, Attack]] = {}
         chart = state.chart
         incoming, self._most_ships = _schedule(chart.growth, state.ships, state.flights, horizon)
         self.board = Board(chart.distance, chart.nearest, chart.growth, state.owner, state.ships, incoming)
@@ -39,8 +40,16 @@ class Forecast:
         )
 
     def workspace(self) -> tuple[Block, Attack]:
-        block = blank_block(self.board, self.dtype)
-        return block, blank_attack(block)
+        """This thread's room for futures. Planets that no order touches stay valid from one use to the next."""
+        thread = threading.get_ident()
+        if thread not in self._workspaces:
+            block = blank_block(self.board, self.dtype)
+            self._workspaces[thread] = block, blank_attack(block)
+        return self._workspaces[thread]
+
+    def release(self) -> None:
+        """Give back the workspaces, which are large, if this forecast is to be kept."""
+        self._workspaces.clear()
 
     @cached_property
     def outlook(self) -> Outlook:
@@ -56,27 +65,23 @@ class Forecast:
         threads: int | None = None,
     ) -> Floats:
         """Player 1's score for every pair of moves."""
-        settings = self.settings
-        scoring = Scoring(
-            departures or settings.earliest_departure,
-            settings.earliest_arrival,
-            settings.sniping,
-            *self._pressure,
-        )
-        scores = np.empty(first.size * second.size)
+        scores = np.empty(len(first.spans) * len(second.spans))
+        scoring, departures = self._scoring, departures or self.settings.earliest_departure
 
         def score(cells: slice) -> None:
-            score_cells(self.board, *self.workspace(), scoring, first, second, cells.start, scores[cells])
+            score_cells(
+                self.board, *self.workspace(), scoring, departures, first, second, cells.start, scores[cells]
+            )
 
         in_slices(score, len(scores), 32 * (1 + _WORK_A_SLICE // (32 * self.outlook.owner.size)), threads)
-        return scores.reshape(first.size, second.size)
+        return scores.reshape(len(first.spans), len(second.spans))
 
     @cached_property
-    def _pressure(self) -> tuple[Floats, float]:
-        weights = pressure_weights(
-            self.board, self.outlook.owner[:, -1].copy(), self.settings.positional_departure
-        )
-        return weights, self.settings.positional_weight / (max(1, self._most_ships) * self.outlook.owner.size)
+    def _scoring(self) -> Scoring:
+        settings = self.settings
+        weights = _pressure_weights(self.board, self.outlook, settings.positional_departure)
+        unit = settings.positional_weight / (max(1, self._most_ships) * self.outlook.owner.size)
+        return Scoring(settings.earliest_arrival, settings.sniping, settings.parrying, weights, unit)
 
 
 @kernel
@@ -106,3 +111,24 @@ def _first_lane(board: Board, block: Block, attack: Attack) -> tuple[Ints, Ints,
                 surplus[side, p, t] = block.surplus[side, p, t, 0] * block.has_surplus[side, p]
                 reach[side, p, t] = attack.reach[side, t, 0]
     return owner, ships, surplus, reach
+
+
+@kernel
+def _pressure_weights(board: Board, outlook: Outlook, departure: int) -> Floats:
+    """By [side, planet, turn], the hostile ship-turns that a spare ship there can cancel. Player 2's are negative.
+
+    The positional term is a penalty for each enemy ship on each turn of each full attack. This is its slope
+    if nobody moves: a ship counts on every turn on which it could be at a planet where the enemy prevails.
+    """
+    planets, turns = outlook.owner.shape
+    weights = np.zeros((2, planets, turns))
+    for side in range(2):
+        for target in range(planets):
+            for t in range(1, turns):
+                own = outlook.reach[side, target, t - departure] if t >= departure else 0
+                garrison = outlook.ships[target, t] * (-1 if outlook.owner[target, t] == 2 - side else 1)
+                if outlook.reach[1 - side, target, t] > own + garrison:
+                    for p in range(planets):
+                        if p != target and t - board.distance[p, target] >= departure:
+                            weights[side, p, t - board.distance[p, target]] += 1 - 2 * side
+    return weights

@@ -38,7 +38,9 @@ def _pay_off(near: Forecast, player: int, limit: int) -> int:
     taken, leading = neutrals[origins[:, 1]], orders[spans[:, 0]]
     arrival = leading[:, DELAY] + board.distance[leading[:, FROM], taken]
     profit = arrival + outlook.ships[taken, arrival - 1] // board.growth[taken] + 1
-    steps, profit = Plans(orders, spans[profit <= limit]), profit[profit <= limit]
+    # A neutral counts only if it can be paid for now. The last order is the nearest, and leaves latest.
+    possible = (profit <= limit) & (orders[spans[:, 1] - 1, DELAY] == 0)
+    steps, profit = Plans(orders, spans[possible]), profit[possible]
     # Most positions are settled by the cheap look at the near horizon: what falls there is never safe.
     for attempt in range(2):
         if not (profit > near.horizon).any():

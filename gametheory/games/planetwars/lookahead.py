@@ -27,9 +27,9 @@ class Lookahead:
     """
 
     def __init__(
-        self, make: Callable[[], Forecast], count: int, cell: Callable[[], float] | None, start: int
+        self, make: Callable[[], Forecast], count: int, cell: Callable[[], float] | None, root: State
     ) -> None:
-        self._make, self._count, self._cell, self._lead_at_root = make, count, cell, start
+        self._make, self._count, self._cell, self._root = make, count, cell, root
         self._moves: dict[int, Moves] = {}
         self._payoffs: Floats | None = None
 
@@ -45,9 +45,7 @@ class Lookahead:
         if self.state.is_over:
             return []
         if player not in self._moves:
-            self._moves[player] = Moves(
-                self.forecast, player, generate(self.forecast, player, self._count)[0]
-            )
+            self._moves[player] = Moves(self.forecast, player, generate(self.forecast, player, self._count))
         return self._moves[player]
 
     def payoffs(self) -> Floats:
@@ -55,7 +53,8 @@ class Lookahead:
         if self._payoffs is None:
             self.moves(1), self.moves(2)
             self._payoffs = self.forecast.payoffs(self._moves[1].plans, self._moves[2].plans)
-            self._payoffs += _lead(self.state) - self._lead_at_root
+            self._payoffs += 0 if self.state is self._root else _lead(self.state) - _lead(self._root)
+            self.forecast.release()
         return self._payoffs
 
     def step(self, first: Move, second: Move) -> "Lookahead":
@@ -65,7 +64,7 @@ class Lookahead:
             )
 
         return Lookahead(
-            make, self._count, lambda: self.payoffs().item(first.index, second.index), self._lead_at_root
+            make, self._count, lambda: self.payoffs().item(first.index, second.index), self._root
         )
 
     def score(self) -> float:
@@ -84,7 +83,7 @@ def lookahead(state: State, candidates: int | None = None, settings: Any = None)
     )
     if not isinstance(settings, Settings | None):
         raise GameError(f"settings must be made by pw.Settings(...), not {settings!r}")
-    return Lookahead(lambda: forecast(state, settings or DEFAULTS), count, None, _lead(state))
+    return Lookahead(lambda: forecast(state, settings or DEFAULTS), count, None, state)
 
 
 def _lead(state: State) -> int:

@@ -31,12 +31,18 @@ class Move:
 
     __slots__ = ("_moves", "index")
 
+    _repr_html_ = display.notebook_view
+
     def __init__(self, moves: "Moves", index: int) -> None:
         self._moves, self.index = moves, index
 
     @property
     def player(self) -> int:
         return self._moves.player
+
+    @property
+    def state(self) -> State:
+        return self._moves.forecast.state
 
     @property
     def orders(self) -> tuple[Order, ...]:

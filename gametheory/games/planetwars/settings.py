@@ -27,6 +27,8 @@ class Settings:
     """A full attack that could land sooner is held back until this turn."""
     sniping: bool = True
     """Score a neutral by the attack that is worst for its taker, and aim steps at the turn after."""
+    parrying: bool = True
+    """A planet that its holder can save in time keeps supplying the holder in other planets' full attacks."""
     positional_weight: float = 0.1
     """The most, in ships, that the positional term can reach. In real positions it is far less."""
     positional_departure: int = 3
@@ -50,10 +52,11 @@ class Settings:
             if not isinstance(turns, tuple | list) or len(turns) != 2:
                 raise GameError(f"{name} must be a pair of turns, such as (2, 0), not {turns!r}")
             object.__setattr__(self, name, tuple(whole_number(name, turn, 0, MAX_HORIZON) for turn in turns))
-        if not isinstance(self.horizon_players, tuple) or not set(self.horizon_players) <= {1, 2}:
+        if self.horizon_players not in ((1,), (2,), (1, 2)):
             raise GameError(f"horizon_players must be (1,), (2,) or (1, 2), not {self.horizon_players!r}")
-        if not isinstance(self.sniping, bool):
-            raise GameError(f"sniping must be True or False, not {self.sniping!r}")
+        for name in "sniping", "parrying":
+            if not isinstance(getattr(self, name), bool):
+                raise GameError(f"{name} must be True or False, not {getattr(self, name)!r}")
         if not (isinstance(self.positional_weight, int | float) and 0 <= self.positional_weight < 1e9):
             raise GameError(
                 f"positional_weight must be a number of at least 0, not {self.positional_weight!r}"

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gametheory import display
 from gametheory.errors import IllegalMoveError
 from gametheory.games.planetwars.rules import OWNER, SHIPS, Ints, advance
 
@@ -78,6 +79,8 @@ class State:
     flights: Ints
     turn: int = 0
     last_turn: int = GAME_LENGTH
+
+    _repr_html_ = display.notebook_view
 
     def __post_init__(self) -> None:
         for array in self.owner, self.ships, self.flights:

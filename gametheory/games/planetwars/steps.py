@@ -54,7 +54,7 @@ def extend(board: Board, outlook: Outlook, player: int, moves: Plans, aims: Ints
     """Each move with a step for each aim, where one can be found: orders, spans and (move, aim) origins."""
     planets, turns = outlook.owner.shape
     spare, need = np.empty((planets, turns), np.int64), np.empty(turns, np.int64)
-    step, drawn = np.empty((planets * turns, 4), np.int64), np.zeros(planets, np.int64)
+    step, drawn = np.empty((planets * turns + 1, 4), np.int64), np.zeros(planets, np.int64)
     orders = np.empty((16 * len(aims) + 16, 4), np.int64)
     spans = np.empty((len(moves.spans) * len(aims), 2), np.int64)
     origins = np.empty_like(spans)
@@ -205,21 +205,23 @@ def _find_need(
 
 @helper
 def _draw(board: Board, spare: Ints, p: int, need: Ints, drawn: Ints, step: Ints) -> int:
-    """Meet `need` from the nearest planets, each leaving just in time. Return 0 if that cannot be done."""
+    """Meet `need` with orders that leave just in time, or return 0 if that cannot be done.
+
+    The farthest planets in range go first, which keeps the near ones free for longest.
+    """
     size = 0
     for source in range(len(drawn)):
         drawn[source] = 0
     for t in range(len(need)):
         missing = need[t]
-        for k in range(board.nearest.shape[1]):
+        for k in range(board.nearest.shape[1] - 1 if missing else -1, -1, -1):
             source = board.nearest[p, k]
             delay = t - board.distance[p, source]
-            if missing == 0 or delay < 0:
-                break
-            ships = max(0, min(missing, spare[source, delay] - drawn[source]))
-            size = _add_order(step, size, source, p, ships, delay)
-            drawn[source] += ships
-            missing -= ships
+            if delay >= 0:
+                ships = max(0, min(missing, spare[source, delay] - drawn[source]))
+                size = _add_order(step, size, source, p, ships, delay)
+                drawn[source] += ships
+                missing -= ships
         if missing:
             return 0
     return size

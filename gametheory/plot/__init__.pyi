@@ -1,0 +1,11 @@
+from .games import bounds as bounds
+from .games import bracket as bracket
+from .games import envelope as envelope
+from .games import heat_map as heat_map
+from .games import saddle_surface as saddle_surface
+from .games import simplex as simplex
+from .planets import planet_future as planet_future
+from .planets import position as position
+from .results import intervals as intervals
+from .trees import search_tree as search_tree
+from .planets import ownership as ownership

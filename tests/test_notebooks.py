@@ -1,0 +1,100 @@
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import nbclient
+import nbformat
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import gametheory as gt
+from tests.arena.test_programs import wait_until
+
+NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_notebooks_are_saved_with_outputs_and_run(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
+    nbclient.execute(notebook, cwd=tmp_path, timeout=300)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    # A view that fails to draw shows its traceback without stopping the notebook.
+    assert [output for output in outputs if output.output_type == "error"] == []
+    assert any("text/html" in output.get("data", {}) for output in outputs)
+
+
+@pytest.fixture
+def page():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
+        yield browser.new_page(viewport={"width": 1200, "height": 1200})
+        browser.close()
+
+
+@contextlib.contextmanager
+def jupyter_lab(folder):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address = f"http://127.0.0.1:{port}"
+    options = [
+        f"--port={port}",
+        "--ip=127.0.0.1",
+        "--no-browser",
+        "--IdentityProvider.token=test",
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ] + ["--allow-root"] * (os.geteuid() == 0)
+    private = {f"JUPYTER{name}_DIR": str(folder / name) for name in ("_CONFIG", "_RUNTIME", "LAB_WORKSPACES")}
+
+    def answers():
+        with contextlib.suppress(OSError), urllib.request.urlopen(f"{address}/api"):
+            return True
+
+    with subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=os.environ | private
+    ) as server:
+        try:
+            wait_until(answers)
+            yield address
+        finally:
+            server.terminate()
+
+
+def test_a_widget_responds_in_jupyterlab(page, tmp_path):
+    code = "import gametheory as gt\ngt.widgets.drag_strategy(gt.games.penalty_kick())"
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel}
+    )
+    nbformat.write(notebook, tmp_path / "lesson.ipynb")
+    with jupyter_lab(tmp_path) as address:
+        page.goto(f"{address}/lab/tree/lesson.ipynb?token=test")
+        page.get_by_text("| Idle").wait_for(timeout=120_000)
+        page.locator(".jp-Cell .cm-content").first.click()
+        page.keyboard.press("Control+Enter")
+        output = page.locator(".jp-OutputArea").first
+        expect(output).to_contain_text("best reply is dive left, which holds you to 0.750", timeout=120_000)
+        page.locator(".noUi-handle").drag_to(page.get_by_text("kick left", exact=True))
+        expect(output).to_contain_text("best reply is dive right, which holds you to 0.700", timeout=60_000)
+
+
+def test_a_saved_replay_steps_and_keeps_names_as_text(page, tmp_path):
+    name = "</script><b>$x"
+    replay = gt.play_game(gt.bot("expander", name=name), "rusher", seed=1)
+    replay.to_html(tmp_path / "game.html")
+    page.goto((tmp_path / "game.html").as_uri())
+    page.locator("#turn").fill("20")
+    expect(page.locator("#sides")).to_contain_text(f"{name}: {replay[20].total_ships(1)} ships")
+    expect(page.locator("circle")).to_have_count(len(replay.start.planets))
