@@ -36,9 +36,7 @@ def install(extra):
     if not any(SCRIPTS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True)
     target = f"{ROOT}[{extra}]" if extra else ROOT
-    subprocess.run(
-        [SCRIPTS / "python", "-m", "pip", "install", "-q", "-e", target], stdout=sys.stderr, check=True
-    )
+    subprocess.run([SCRIPTS / "python", "-m", "pip", "install", "-q", "-e", target], stdout=sys.stderr, check=True)
     receipt.write_text(wanted)
 
 

@@ -1,4 +1,6 @@
 from . import games as games
+from . import plot as plot
+from . import widgets as widgets
 from .arena.bots import bot as bot
 from .arena.bots import program as program
 from .arena.matches import match as match
@@ -45,5 +47,3 @@ from .search.policies import head_to_head as head_to_head
 from .search.policies import nash_policy as nash_policy
 from .search.turn_taking import alphabeta as alphabeta
 from .search.turn_taking import minimax as minimax
-from . import plot as plot
-from . import widgets as widgets

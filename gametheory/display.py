@@ -12,7 +12,7 @@ def number(value: Any) -> str:
     return str(value) if isinstance(value, Fraction | int) else f"{value + 0.0:.9g}"
 
 
-def rounded(value: float) -> str:
+def rounded(value: Any) -> str:
     """A value to three decimals, or to three figures if it is smaller than that shows."""
     return f"{value:.3g}" if 1e-9 < abs(value) < 0.1 else number(round(value, 3) + 0.0)
 

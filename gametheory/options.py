@@ -33,9 +33,7 @@ def split_options(text: str) -> list[str]:
 def check_names(options: Iterable[str], known: Collection[str]) -> None:
     for name in options:
         if name not in known:
-            raise GameError(
-                f"there is no setting called {name!r}; the settings are {', '.join(known) or 'none'}"
-            )
+            raise GameError(f"there is no setting called {name!r}; the settings are {', '.join(known) or 'none'}")
 
 
 def by_name(make: Callable[..., Made], options: dict[str, Any]) -> Made:

@@ -28,9 +28,7 @@ def edit_payoffs(game: Any) -> Any:
 
     def update(_: Any = None) -> None:
         try:
-            edited = MatrixGame(
-                [[box.value for box in row] for row in boxes], game.rows, game.cols, title=game.title
-            )
+            edited = MatrixGame([[box.value for box in row] for row in boxes], game.rows, game.cols, title=game.title)
         except GameError as error:
             result.value = views.text(error)
             return
@@ -65,7 +63,10 @@ def drag_strategy(game: Any) -> Any:
             return
         mix = weights / weights.sum()
         played = display.listed(f"{label} {share:.0%}" for label, share in zip(game.rows, mix, strict=True))
-        outcome = f"You play {played}. The best reply is {' or '.join(map(str, game.best_cols(mix)))}, which holds you to {game.guarantee(mix):z.3f}; V is {value:z.3f}."
+        outcome = (
+            f"You play {played}. The best reply is {' or '.join(map(str, game.best_cols(mix)))}, "
+            f"which holds you to {game.guarantee(mix):z.3f}; V is {value:z.3f}."
+        )
         result.value = f"<p>{views.text(outcome)}</p>" + (_envelope(game, mix[0]) if two_rows else "")
 
     for slider in sliders:
@@ -105,15 +106,10 @@ def play_duel(start: Any = None, depth: int = 5) -> Any:
 
     def show(position: Any, story: str) -> None:
         if is_over(position):
-            story += (
-                " <b>"
-                + ["It is a draw.", "You win.", "The bot wins."][int(np.sign(position.score()))]
-                + "</b>"
-            )
+            story += " <b>" + ["It is a draw.", "You win.", "The bot wins."][int(np.sign(position.score()))] + "</b>"
         scene.value = f"{_shown(position)}<p>{story}</p>"
         actions.children = [
-            _button(describe(position, move), lambda move=move: act(position, move))
-            for move in position.moves()
+            _button(describe(position, move), lambda move=move: act(position, move)) for move in position.moves()
         ]
 
     def act(position: Any, move: int) -> None:
@@ -121,16 +117,12 @@ def play_duel(start: Any = None, depth: int = 5) -> Any:
         if not is_over(position):
             found = alphabeta(position, plies.value)
             foreseen = ", ".join(describe(position, step) for step in found.line[1:]) or "nothing further"
-            story += (
-                f" The bot: {describe(position, found.move)}. It foresees, starting with you: {foreseen}."
-            )
+            story += f" The bot: {describe(position, found.move)}. It foresees, starting with you: {foreseen}."
             position = position.play(found.move)
         show(position, story)
 
     show(start, "Choose an action.")
-    return ui.VBox(
-        [ui.HBox([plies, _button("Start again", lambda: show(start, "Choose an action."))]), scene, actions]
-    )
+    return ui.VBox([ui.HBox([plies, _button("Start again", lambda: show(start, "Choose an action."))]), scene, actions])
 
 
 def play_matrix(game: Any, seed: int | None = None) -> Any:
@@ -147,9 +139,7 @@ def play_matrix(game: Any, seed: int | None = None) -> Any:
 
     def play(row: int) -> None:
         contexts = list(
-            dict.fromkeys(
-                tuple(history[len(history) - length :]) for length in range(min(2, len(history)) + 1)
-            )
+            dict.fromkeys(tuple(history[len(history) - length :]) for length in range(min(2, len(history)) + 1))
         )
         if opponent.value == "Nash" or not history:
             [col] = draw.choices(range(len(game.cols)), solution.col.tolist())
@@ -161,12 +151,11 @@ def play_matrix(game: Any, seed: int | None = None) -> Any:
         history.append(row)
         rounds[opponent.value].append(payoffs[row, col])
         means = "".join(
-            f" Against {name}, {len(won)} rounds average {np.mean(won):z.3f}."
-            for name, won in rounds.items()
-            if won
+            f" Against {name}, {len(won)} rounds average {np.mean(won):z.3f}." for name, won in rounds.items() if won
         )
         report.value = views.text(
-            f"You: {game.rows[row]}. {opponent.value}: {game.cols[col]}. You get {payoffs[row, col]:g}.{means} V is {solution.value:z.3f}."
+            f"You: {game.rows[row]}. {opponent.value}: {game.cols[col]}. "
+            f"You get {payoffs[row, col]:g}.{means} V is {solution.value:z.3f}."
         )
 
     moves = ui.Box(

@@ -35,9 +35,7 @@ def page():
     if not chromium:
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
         yield browser.new_page(viewport={"width": 1200, "height": 1200})
         browser.close()
 
@@ -75,9 +73,7 @@ def jupyter_lab(folder):
 def test_a_widget_responds_in_jupyterlab(page, tmp_path):
     code = "import gametheory as gt\ngt.widgets.drag_strategy(gt.games.penalty_kick())"
     kernel = {"name": "python3", "display_name": "Python 3"}
-    notebook = nbformat.v4.new_notebook(
-        cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel}
-    )
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel})
     nbformat.write(notebook, tmp_path / "lesson.ipynb")
     with jupyter_lab(tmp_path) as address:
         page.goto(f"{address}/lab/tree/lesson.ipynb?token=test")

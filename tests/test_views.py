@@ -16,7 +16,7 @@ def ax():
 def test_a_matrix_marks_its_saddle_point_and_typesets_fractions():
     page = gt.MatrixGame([["1/3", 2], [0, 5]])._repr_html_()
     assert "\N{BLACK STAR}<sup>1</sup>&frasl;<sub>3</sub>" in page
-    assert page.count("<b>\N{BLACK STAR}") == 1
+    assert page.count("\N{BLACK STAR}") == 2  # with the key's
 
 
 def test_labels_stay_text(ax):
@@ -34,7 +34,7 @@ def test_large_objects_are_summarised():
     solution = gt.solve(np.random.default_rng(0).random((150, 150)))
     assert len(solution._repr_html_()) < 40_000
     assert len(repr(solution)) + len(repr(solution.game)) < 5000
-    assert "14 of 150" in solution._repr_html_()
+    assert "14 x 14 of 150 x 150" in solution._repr_html_()
     tree = gt.alphabeta(games.duel(), 5, tree=True)
     assert gt.plot.search_tree(tree, Figure().add_subplot()).get_title().startswith("The first")
     assert len(pw.random_map(0, planets=300)._repr_html_()) < 300_000

@@ -52,9 +52,7 @@ class _BuiltIn(Bot):
     def playing(self, start: Any) -> contextlib.AbstractContextManager[Player]:
         table: dict[str, Any] = _PLANET_WARS if isinstance(start, State) else players.PLAYERS
         if self.kind not in table:
-            raise GameError(
-                f"{self.kind} plays only Planet Wars; the bots for other games are {', '.join(table)}"
-            )
+            raise GameError(f"{self.kind} plays only Planet Wars; the bots for other games are {', '.join(table)}")
         parameters = dict(list(inspect.signature(table[self.kind]).parameters.items())[1:])
         defaults = parameters.pop("settings", None)
         check_names(self.options, [*parameters, *(_SETTINGS if defaults else [])])
@@ -93,9 +91,7 @@ class _Function(Bot):
 
     def check(self, start: Any) -> None:
         if is_simultaneous(start) and not isinstance(start, State) and not self._takes_player:
-            raise GameError(
-                f"both players move at once in this game, so {self.name} must take (position, player)"
-            )
+            raise GameError(f"both players move at once in this game, so {self.name} must take (position, player)")
 
     def settings(self) -> dict[str, Any]:
         return {"function": identity.digest(self.function)}
@@ -143,9 +139,7 @@ def bot(what: Any, *, name: str | None = None, **settings: Any) -> Bot:
     return _BuiltIn(name or kind + f":{label}" * bool(label), kind, options)
 
 
-def program(
-    command: str | Sequence[str], *, name: str | None = None, folder: str = ".", seconds: float = 1.0
-) -> Bot:
+def program(command: str | Sequence[str], *, name: str | None = None, folder: str = ".", seconds: float = 1.0) -> Bot:
     """A contest bot, started afresh in `folder` for each game, with no shell. It has `seconds` a turn."""
     try:
         words = tuple(shlex.split(command) if isinstance(command, str) else map(str, command))
@@ -153,9 +147,7 @@ def program(
         raise GameError(f"cannot read the command {command!r}: {error}") from None
     folder = os.path.abspath(folder)
     if not words or not shutil.which(os.path.join(folder, words[0]) if os.sep in words[0] else words[0]):
-        raise GameError(
-            f"{command!r} is neither a program that can be run nor one of the bots: {', '.join(NAMES)}"
-        )
+        raise GameError(f"{command!r} is neither a program that can be run nor one of the bots: {', '.join(NAMES)}")
     if not seconds > 0:
         raise GameError(f"seconds must be above 0, not {seconds!r}")
     return _Program(name or shlex.join(words), words, folder, float(seconds))

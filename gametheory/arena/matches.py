@@ -1,8 +1,10 @@
 """A match: each start from both seats, stored as it goes, with honest error bars."""
 
 import concurrent.futures as futures
+import contextlib
 import math
 import tempfile
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -84,16 +86,11 @@ class Match:
         """The summary, as plain values that JSON can hold. An infinite Elo is None."""
         games = self.games
         tally = {
-            name: int((games["score"] == score).sum())
-            for name, score in (("wins", 1), ("draws", 0.5), ("losses", 0))
+            name: int((games["score"] == score).sum()) for name, score in (("wins", 1), ("draws", 0.5), ("losses", 0))
         }
-        rating = {
-            name: number if math.isfinite(number) else None for name, number in self.rating._asdict().items()
-        }
+        rating = {name: number if math.isfinite(number) else None for name, number in self.rating._asdict().items()}
         times = {
-            f"{who}_seconds": float(
-                (games[f"{who}_seconds"] * games["turns"]).sum() / max(1, games["turns"].sum())
-            )
+            f"{who}_seconds": float((games[f"{who}_seconds"] * games["turns"]).sum() / max(1, games["turns"].sum()))
             for who in "ab"
         }
         times |= {f"{who}_slowest": float(games[f"{who}_slowest"].max()) for who in "ab"}
@@ -113,20 +110,16 @@ class Match:
         summary = self.to_dict()
         lines = [
             "{a} against {b}: {wins} wins, {draws} draws, {losses} losses".format(**summary),
-            f"score {self.rating}, with 95% intervals over {sum(self.pairs)} pairs of games",
+            f"score {self.rating}, with 95% intervals over {sum(self.pairs)} pair{'s' * (sum(self.pairs) > 1)} of games",
             f"time a move: {1000 * summary['a_seconds']:.3g} ms against {1000 * summary['b_seconds']:.3g} ms",
         ]
         if self.ratio is not None:
-            verdict = (
-                "no verdict yet" if self.accepted is None else f"a lead of {self.accepted:g} Elo is accepted"
-            )
+            verdict = "no verdict yet" if self.accepted is None else f"a lead of {self.accepted:g} Elo is accepted"
             lines.append(f"sequential test: log-likelihood ratio {self.ratio:.2f}, {verdict}")
         if self.repeats:
             lines.append(f"{self.repeats} more games only repeated earlier ones, and are not counted")
         if summary["forfeits"]:
-            lines.append(
-                f"{summary['forfeits']} forfeits, such as: {next(filter(None, self.games['forfeit']))}"
-            )
+            lines.append(f"{summary['forfeits']} forfeits, such as: {next(filter(None, self.games['forfeit']))}")
         return "\n".join(lines)
 
 
@@ -172,19 +165,11 @@ def play_match(
         log_likelihood_ratio([1] * 5, *sprt)  # refuses bad bounds before any game is played
     kept = tempfile.NamedTemporaryFile(suffix=".sqlite") if path is None else str(Path(path).absolute())  # noqa: SIM115
     tally, ratio, accepted = _Tally(), None, None
-    bar = tqdm(
-        total=2 * pairs,
-        desc=f"{a.name} v {b.name}"[:40],
-        unit="game",
-        leave=False,
-        delay=1,
-        disable=not display.wants_progress(),
-    )
-    with open_store(getattr(kept, "name", kept)) as store, bar:
+    with open_store(getattr(kept, "name", kept)) as store, _progress(f"{a.name} v {b.name}", 2 * pairs) as advance:
         records = _in_order(_fixtures(a, b, pairs, start, first_seed), store, pool)
         for pair in range(pairs):
             tally.add(pair, next(records), next(records))
-            bar.update(2)
+            advance(tally.played)
             if sprt:
                 counts = tally.counts()
                 ratio = log_likelihood_ratio(counts, *sprt)
@@ -203,6 +188,21 @@ def play_match(
         kept,
         start,
     )
+
+
+@contextlib.contextmanager
+def _progress(title: str, games: int) -> Iterator[Callable[[int], None]]:
+    """A bar that is made only once a match has lasted a second, since an unused one leaves a mark in notebooks."""
+    due, bars = time.monotonic() + 1, []
+
+    def advance(played: int) -> None:
+        if not bars and display.wants_progress() and time.monotonic() > due:
+            bars.append(stack.enter_context(tqdm(total=games, initial=played, desc=title[:40], unit="game")))
+        for bar in bars:
+            bar.update(played - bar.n)
+
+    with contextlib.ExitStack() as stack:
+        yield advance
 
 
 def _starts(starts: Any, first_seed: int) -> Callable[[int], Any]:

@@ -9,9 +9,7 @@ from gametheory.games.planetwars.lookahead import lookahead
 from gametheory.games.planetwars.settings import Settings
 
 # The champion's view: cautious about itself, and stretching the horizon only for its own neutrals.
-CAUTIOUS = Settings(
-    earliest_departure=(2, 1), ranking_departure=(2, 1), positional_departure=4, horizon_players=(1,)
-)
+CAUTIOUS = Settings(earliest_departure=(2, 1), ranking_departure=(2, 1), positional_departure=4, horizon_players=(1,))
 
 
 def greedy(seat: Seat, settings: Settings = CAUTIOUS) -> Any:
@@ -70,7 +68,7 @@ def uct(
 
 def best(seat: Seat) -> Any:
     """The strongest that we have measured against the contest's bots."""
-    return postmortem(seat)
+    return greedy(seat)
 
 
 def _over(seat: Seat, candidates: int, settings: Settings) -> Seat:

@@ -12,14 +12,10 @@ from gametheory.games.planetwars.state import GAME_LENGTH, State
 
 def format_playback(positions: Sequence[State]) -> str:
     if not isinstance(positions[0], State) or positions[0].fleets:
-        raise GameError(
-            "a playback string holds only a Planet Wars game that starts with no fleets in flight"
-        )
+        raise GameError("a playback string holds only a Planet Wars game that starts with no fleets in flight")
     planets = ":".join(",".join(map(str, planet)) for planet in positions[0].planets)
     frames = ([*(planet[2:4] for planet in state.planets), *state.fleets] for state in positions[1:])
-    return f"{planets}|" + "".join(
-        ",".join(".".join(map(str, item)) for item in frame) + ":" for frame in frames
-    )
+    return f"{planets}|" + "".join(",".join(".".join(map(str, item)) for item in frame) + ":" for frame in frames)
 
 
 def read_playback(source: str | PathLike[str]) -> Replay:
@@ -30,9 +26,7 @@ def read_playback(source: str | PathLike[str]) -> Replay:
     if not bar:
         raise GameError("a playback string has the planets, then a |, then the frames")
     planets = [planet.split(",") for planet in head.split(":")]
-    frames = (
-        [frame.removesuffix(",").split(",") for frame in body.removesuffix(":").split(":")] if body else []
-    )
+    frames = [frame.removesuffix(",").split(",") for frame in body.removesuffix(":").split(":")] if body else []
     last_turn = max(GAME_LENGTH, len(frames))
     positions = [_parsed("the planets", [["P", *planet] for planet in planets], 0, last_turn)]
     for turn, frame in enumerate(frames, 1):
@@ -41,13 +35,10 @@ def read_playback(source: str | PathLike[str]) -> Replay:
             raise GameError(f"frame {turn} has {len(items)} entries, but there are {len(planets)} planets")
         lines = [["P", *planet[:2], *item, planet[4]] for planet, item in zip(planets, items, strict=False)]
         positions.append(
-            _parsed(
-                f"frame {turn}", lines + [["F", *item] for item in items[len(planets) :]], turn, last_turn
-            )
+            _parsed(f"frame {turn}", lines + [["F", *item] for item in items[len(planets) :]], turn, last_turn)
         )
     launched = [
-        [fleet for fleet in state.fleets if fleet.turns_left == fleet.total_turns - 1]
-        for state in positions[1:]
+        [fleet for fleet in state.fleets if fleet.turns_left == fleet.total_turns - 1] for state in positions[1:]
     ]
     moves = [
         [[(f.source, f.target, f.ships) for f in fleets if f.owner == player] for player in (1, 2)]

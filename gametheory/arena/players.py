@@ -46,28 +46,22 @@ def maximin(seat: Seat) -> Any:
     return alphabeta(seat, plies=2)
 
 
-def alphabeta(
-    seat: Seat, plies: int | None = None, nodes: int | None = None, seconds: float | None = None
-) -> Any:
+def alphabeta(seat: Seat, plies: int | None = None, nodes: int | None = None, seconds: float | None = None) -> Any:
     """Alpha-beta, four plies deep unless a limit is given. Where both move at once, it shows its move first."""
     position = InTurns(seat.position, seat.player) if is_simultaneous(seat.position) else seat.position
-    return search(
-        position, 4 if (plies, nodes, seconds) == (None,) * 3 else plies, nodes=nodes, seconds=seconds
-    ).move
+    return search(position, 4 if (plies, nodes, seconds) == (None,) * 3 else plies, nodes=nodes, seconds=seconds).move
 
 
 def nash(seat: Seat, depth: int | None = None, nodes: int | None = None, seconds: float | None = None) -> Any:
     """The equilibrium's mixed strategy, one turn deep unless a limit is given."""
-    limits = {
+    limits: dict[str, Any] = {
         "depth": 1 if (depth, nodes, seconds) == (None,) * 3 else depth,
         "nodes": nodes,
         "seconds": seconds,
     }
     return _own_mix(
         seat,
-        nash_search(seat.position, **limits)
-        if is_simultaneous(seat.position)
-        else search(seat.position, **limits),
+        nash_search(seat.position, **limits) if is_simultaneous(seat.position) else search(seat.position, **limits),
     )
 
 

@@ -7,6 +7,7 @@ import selectors
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from gametheory.games.planetwars.state import State
 
@@ -23,8 +24,7 @@ class ForfeitError(Exception):
 class Conversation:
     """Talks to a running program without ever blocking on it."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]", seconds: float) -> None:
-        assert process.stdin and process.stdout and process.stderr
+    def __init__(self, process: Any, seconds: float) -> None:
         self.process, self.seconds, self.turns = process, seconds, 0
         self.input, self.output, self.errors = (
             process.stdin.fileno(),
@@ -84,9 +84,7 @@ class Conversation:
                         raise self._exited()
                     self.unread, received = self.unread + chunk, received + len(chunk)
                     if received > MAX_BYTES_A_TURN:
-                        raise ForfeitError(
-                            f"it flooded its output with over {MAX_BYTES_A_TURN:,} bytes in a turn"
-                        )
+                        raise ForfeitError(f"it flooded its output with over {MAX_BYTES_A_TURN:,} bytes in a turn")
 
     def _exited(self) -> ForfeitError:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -107,9 +105,7 @@ class Conversation:
 def running(command: Sequence[str], folder: str, seconds: float) -> Iterator[Conversation]:
     """Start the program in a process group of its own, and end the whole group afterwards."""
     pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-    ) as process:
+    with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True) as process:
         try:
             # The guard's input closes when this process ends, even by kill -9. Some bots never exit unaided.
             guard = ["/bin/sh", "-c", 'read line; kill -s KILL -- "-$0"', str(process.pid)]

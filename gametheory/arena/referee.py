@@ -73,9 +73,7 @@ class Contestant:
 class _Table:
     def __init__(self, replay: Replay, players: tuple[Player, Player], seed: int) -> None:
         self.replay, self.dice = replay, random.Random(f"{seed} chance")
-        self.contestants = [
-            Contestant(player, f"{seed} {number}") for number, player in enumerate(players, 1)
-        ]
+        self.contestants = [Contestant(player, f"{seed} {number}") for number, player in enumerate(players, 1)]
         self._at_first = self._generators()
 
     def _generators(self) -> list[Any]:
@@ -93,9 +91,7 @@ class _Table:
 
         while not state.is_over:
             first, second = self._collect(launch, (1, 2))
-            self.replay.moves.append(
-                [[(f.source, f.target, f.ships) for f in fleets] for fleets in (first, second)]
-            )
+            self.replay.moves.append([[(f.source, f.target, f.ships) for f in fleets] for fleets in (first, second)])
             state = state.launch(first + second)
         return state.winner
 

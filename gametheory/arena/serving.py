@@ -29,9 +29,7 @@ def serve(bot: Bot, source: TextIO, sink: TextIO, seed: int = 0) -> None:
 
         for turn, text in enumerate(_messages(source)):
             # The engine does not say how long the game is, and some run past the usual end.
-            state = parse(
-                text, turn=turn, last_turn=GAME_LENGTH if turn < GAME_LENGTH else turn + GAME_LENGTH
-            )
+            state = parse(text, turn=turn, last_turn=GAME_LENGTH if turn < GAME_LENGTH else turn + GAME_LENGTH)
             thought = thinker.submit(think, state)
             try:
                 orders = thought.result(_OPENING_SECONDS if turn < OPENING_TURNS else _SECONDS)

@@ -57,9 +57,7 @@ def log_likelihood_ratio(pairs: Sequence[int], elo0: float, elo1: float) -> floa
     from scipy.optimize import brentq
 
     if not -2000 <= elo0 < elo1 <= 2000:
-        raise GameError(
-            f"the test needs two Elo leads within 2000 of 0, the lower first, not {elo0} and {elo1}"
-        )
+        raise GameError(f"the test needs two Elo leads within 2000 of 0, the lower first, not {elo0} and {elo1}")
     _, count = _shares(pairs)
     shares, _ = _shares(np.maximum(pairs, 1e-3))
 

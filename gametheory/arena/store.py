@@ -51,9 +51,7 @@ class Store:
         self._connection = connection
 
     def add(self, record: Record) -> None:
-        self._connection.execute(
-            f"INSERT OR IGNORE INTO games VALUES ({', '.join('?' * len(record))})", record
-        )
+        self._connection.execute(f"INSERT OR IGNORE INTO games VALUES ({', '.join('?' * len(record))})", record)
 
     def find(self, key: str) -> Record | None:
         row = self._connection.execute("SELECT * FROM games WHERE key = ?", [key]).fetchone()
@@ -75,8 +73,7 @@ def open_store(path: str | PathLike[str], create: bool = True) -> Iterator[Store
             if create:
                 _create_if_empty(connection)
             application, version = (
-                connection.execute(f"PRAGMA {name}").fetchone()[0]
-                for name in ("application_id", "user_version")
+                connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
             )
             if application != _APPLICATION:
                 raise GameError(f"{path} is some other program's database")
@@ -125,8 +122,6 @@ def stored_replay(path: str | PathLike[str], key: str, start: Any = None) -> Rep
     if "map" in written:
         start = parse(written.pop("map"), **written)
     elif start is None:
-        raise GameError(
-            f"give the position that this game started from, which printed as {written['position']}"
-        )
+        raise GameError(f"give the position that this game started from, which printed as {written['position']}")
     moves = json.loads(zlib.decompress(record.moves))
     return Replay(start, moves, (record.first, record.second), record.winner, record.forfeit)

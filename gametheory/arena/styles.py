@@ -36,9 +36,7 @@ class _Survey:
 
     def buy(self, targets: list[int]) -> None:
         """Take whatever can be afforded, the quickest to repay its price first."""
-        offers = [
-            (source, target) for source in self.own for target in targets if self.planets[target].growth
-        ]
+        offers = [(source, target) for source in self.own for target in targets if self.planets[target].growth]
         for source, target in sorted(offers, key=lambda offer: self._repaid_by(*offer)):
             self.send(source, target, self.price(source, target))
 
@@ -92,9 +90,7 @@ def sniper(seat: Seat) -> list[Order]:
             for source in view.own:
                 delay = view.distance[source][fleet.target] - fleet.turns_left
                 if 1 <= delay <= 3:
-                    view.send(
-                        source, fleet.target, left + delay * planet.growth + 1 - view.friends[fleet.target]
-                    )
+                    view.send(source, fleet.target, left + delay * planet.growth + 1 - view.friends[fleet.target])
     view.spare = {source: ships * 2 // 3 for source, ships in view.spare.items()}
     ours = [k for k in view.neutral if any(view.distance[own][k] < view.to_enemy(k) for own in view.own)]
     view.buy(ours + view.hostile)
@@ -106,9 +102,7 @@ def turtle(seat: Seat) -> list[Order]:
     view = _Survey(seat.position)
     view.defend()
     view.spare = {source: max(0, ships - 30) for source, ships in view.spare.items()}
-    view.buy(
-        [k for k in view.neutral if any(1.5 * view.distance[own][k] < view.to_enemy(k) for own in view.own)]
-    )
+    view.buy([k for k in view.neutral if any(1.5 * view.distance[own][k] < view.to_enemy(k) for own in view.own)])
     return view.orders
 
 

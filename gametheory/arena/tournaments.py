@@ -63,9 +63,7 @@ def round_robin(
         )
     with open_pool(workers, scheduler) as pool:
         pairings = itertools.combinations(field, 2)
-        return rank(
-            {(a.name, b.name): play_match(pool, a, b, games, starts, seed, None, store) for a, b in pairings}
-        )
+        return rank({(a.name, b.name): play_match(pool, a, b, games, starts, seed, None, store) for a, b in pairings})
 
 
 def rank(matches: dict[tuple[str, str], Match]) -> Tournament:
@@ -107,8 +105,7 @@ def _fit_elo(leads: np.ndarray, pairs: np.ndarray, noise: np.ndarray) -> tuple[n
     strengths = root(surprise, np.zeros(len(pairs))).x
     chances = expit(np.subtract.outer(strengths, strengths))
     slope, spread = (
-        np.diag(links.sum(axis=1)) - links
-        for links in (weights * chances * (1 - chances), (pairs * noise) ** 2)
+        np.diag(links.sum(axis=1)) - links for links in (weights * chances * (1 - chances), (pairs * noise) ** 2)
     )
     inverse = np.linalg.pinv(slope, rcond=1e-10)
     return _ELO_A_LOGIT * strengths, _ELO_A_LOGIT * Z * np.sqrt(np.diag(inverse @ spread @ inverse))

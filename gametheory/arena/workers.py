@@ -43,9 +43,7 @@ def open_pool(workers: int | None, scheduler: str | None) -> Iterator[Pool]:
             raise GameError("a scheduler needs Dask: install gametheory with its extra, [dask]") from None
         with Client(scheduler, set_as_default=False) as client:
             cluster = client.get_executor(pure=False)
-            yield Pool(
-                lambda fixture: cluster.submit(play_fixture, fixture), max(1, sum(client.nthreads().values()))
-            )
+            yield Pool(lambda fixture: cluster.submit(play_fixture, fixture), max(1, sum(client.nthreads().values())))
         return
     import loky
 
@@ -71,7 +69,7 @@ def play_fixture(fixture: Fixture) -> Record:
     if identity.our_code() != fixture.code:
         raise GameError("a worker has another version of gametheory, so its games would not be comparable")
     with one_thread(), _library_threads().limit(limits=1):
-        replay = play_game(*fixture.bots, fixture.start, seed=fixture.seed)
+        replay = play_game(fixture.bots[0], fixture.bots[1], fixture.start, seed=fixture.seed)
     assert replay.winner is not None
     moves = packed_moves(replay)
     return Record(

@@ -51,17 +51,13 @@ def compare(
 
 @app.command()
 def solve(
-    file: Annotated[
-        Path, typer.Argument(help="A .csv, .tsv, .txt, .xlsx or .nfg file of the row player's payoffs.")
-    ],
+    file: Annotated[Path, typer.Argument(help="A .csv, .tsv, .txt, .xlsx or .nfg file of the row player's payoffs.")],
     exact: Annotated[bool, typer.Option("--exact", help="Answer in fractions.")] = False,
     method: Method = "auto",
     header: Annotated[
         bool | None, typer.Option(help="Whether the first row holds labels, if that is in doubt.")
     ] = None,
-    index: Annotated[
-        bool | None, typer.Option(help="Whether the first column holds labels, likewise.")
-    ] = None,
+    index: Annotated[bool | None, typer.Option(help="Whether the first column holds labels, likewise.")] = None,
     decimal: Annotated[str | None, typer.Option(help="The decimal mark, likewise.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook that has several.")] = None,
     as_json: AsJson = False,
@@ -80,9 +76,7 @@ def play(
         typer.Argument(help="duel, simultaneous-duel, connect-four, tic-tac-toe, goofspiel or oshi-zumo."),
     ] = "duel",
     depth: Annotated[int | None, typer.Option(help="How many moves the bot looks ahead.")] = None,
-    seconds: Annotated[
-        float | None, typer.Option(help="The bot's reaction time.", show_default="0.175")
-    ] = None,
+    seconds: Annotated[float | None, typer.Option(help="The bot's reaction time.", show_default="0.175")] = None,
     second: Annotated[bool, typer.Option("--second", help="Be player 2.")] = False,
     seed: Annotated[int | None, typer.Option(help="Fix the bot's random choices.")] = None,
 ) -> None:
@@ -105,24 +99,18 @@ def bot(
 
 @app.command()
 def match(
-    a: Annotated[
-        str, typer.Argument(help="A bot, such as nash:candidates=20, or a contest bot's command line.")
-    ],
+    a: Annotated[str, typer.Argument(help="A bot, such as nash:candidates=20, or a contest bot's command line.")],
     b: Annotated[str, typer.Argument(help="Its opponent.")],
     games: Annotated[int, typer.Option(help="How many games; each start is played from both seats.")] = 20,
-    game: Annotated[
-        str | None, typer.Option(help="A game that `play` knows.", show_default="Planet Wars")
-    ] = None,
-    maps: Annotated[
-        Path | None, typer.Option(help="A map, or a folder of maps.", show_default="random maps")
-    ] = None,
+    game: Annotated[str | None, typer.Option(help="A game that `play` knows.", show_default="Planet Wars")] = None,
+    maps: Annotated[Path | None, typer.Option(help="A map, or a folder of maps.", show_default="random maps")] = None,
     seed: int = 0,
     sprt: Annotated[
         tuple[float, float] | None, typer.Option(help="Stop when one of these two Elo leads is accepted.")
     ] = None,
-    store: Annotated[
-        Path, typer.Option(help="The file of finished games, which are not played again.")
-    ] = Path("matches.sqlite"),
+    store: Annotated[Path, typer.Option(help="The file of finished games, which are not played again.")] = Path(
+        "matches.sqlite"
+    ),
     workers: Annotated[int | None, typer.Option(help="Games at once.", show_default="one a core")] = None,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
     as_json: AsJson = False,

@@ -43,13 +43,12 @@ def named_game(name: str) -> Any:
     return GAMES[name]()
 
 
-def play_in_terminal(
-    name: str, person: int, depth: int | None, seconds: float | None, seed: int | None
-) -> None:
+def play_in_terminal(name: str, person: int, depth: int | None, seconds: float | None, seed: int | None) -> None:
     limit = {"depth": depth if depth is None else whole_number("depth", depth, 1), "seconds": seconds}
     position, total, draw = named_game(name), 0.0, random.Random(seed)
     print(
-        f"{_RULES[name.removeprefix('simultaneous-')]}\n\nYou are player {person}. Type a move or its number, or q to quit."
+        f"{_RULES[name.removeprefix('simultaneous-')]}\n\n"
+        f"You are player {person}. Type a move or its number, or q to quit."
     )
     try:
         while not is_over(position):
@@ -57,11 +56,7 @@ def play_in_terminal(
                 moves = _both_move(position, person, limit, draw)
                 total, position = total + reward_of(position, moves), position.step(*moves)
             else:
-                move = (
-                    _ask(position, position.moves())
-                    if position.player() == person
-                    else _think(position, limit)
-                )
+                move = _ask(position, position.moves()) if position.player() == person else _think(position, limit)
                 total, position = total + reward_of(position, (move,)), position.play(move)
     except EOFError:
         print("\nYou leave the game.")
@@ -78,7 +73,8 @@ def _think(position: Any, limit: dict[str, Any]) -> Any:
         ahead = ahead.play(move)
     print(f"\nThe bot plays: {describe(position, found.move)}")
     print(
-        f"It looked {found.depth} moves ahead at {found.nodes:,} positions, and expects {display.rounded(found.value)} for itself from"
+        f"It looked {found.depth} moves ahead at {found.nodes:,} positions, "
+        f"and expects {display.rounded(found.value)} for itself from"
     )
     print(textwrap.fill(", ".join(foreseen), initial_indent="  ", subsequent_indent="  "))
     return found.move
@@ -89,9 +85,7 @@ def _both_move(position: Any, person: int, limit: dict[str, Any], draw: random.R
     moves, weights = (found.cols, found.col) if person == 1 else (found.rows, found.row)
     [reply] = draw.choices(moves, weights.tolist())
     print(f"\nThe bot plays: {describe(position, reply)}")
-    print(
-        f"It looked {found.depth} turns ahead, and found V = {display.rounded(found.value)} for player 1 with"
-    )
+    print(f"It looked {found.depth} turns ahead, and found V = {display.rounded(found.value)} for player 1 with")
     print(*strategy_lines(found), sep="\n")
     return (own, reply) if person == 1 else (reply, own)
 

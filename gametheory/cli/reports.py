@@ -33,9 +33,7 @@ def print_comparison(result: Comparison) -> None:
             table.add_row(f"{letter}{k + 1}", f"{share:>6}", str(labels[k]), style="bold" if share else None)
         console.print(table, "")
     part = "" if game.shape == (len(rows), len(cols)) else f"; {len(rows)} x {len(cols)} shown"
-    console.print(
-        f"Payoff matrix, {game.shape[0]} x {game.shape[1]}: ships that player 1 gains{part}", style="bold"
-    )
+    console.print(f"Payoff matrix, {game.shape[0]} x {game.shape[1]}: ships that player 1 gains{part}", style="bold")
     console.print(_matrix(result, rows, cols), "", _choices(result))
     console.print(result.headline(), style="bold")
     console.print(*result.verdict(), sep="\n")
@@ -47,9 +45,7 @@ def _matrix(result: Comparison, rows: list[int], cols: list[int]) -> Table:
         table.add_column(heading, justify="right")
     payoffs = result.matrix.payoffs
     for i in rows:
-        cells = (
-            Text(f"{payoffs[i, j]:z.0f}", "reverse" if result.row[i] and result.col[j] else "") for j in cols
-        )
+        cells = (Text(f"{payoffs[i, j]:z.0f}", "reverse" if result.row[i] and result.col[j] else "") for j in cols)
         table.add_row(f"A{i + 1}", *cells, Text(f"{payoffs[i].min():z.0f}", "italic"))
     table.add_row("max", *(f"{payoffs[:, j].max():z.0f}" for j in cols), style="italic")
     return table

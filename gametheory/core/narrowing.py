@@ -38,8 +38,4 @@ class Narrowed:
 def narrowed(position: Any, count: int) -> Any:
     """`position` with at most `count` moves a side. If it has no more, it is left whole, and stays compiled."""
     whole_number("candidates", count, 1)
-    return (
-        position
-        if max(len(position.moves(1)), len(position.moves(2))) <= count
-        else Narrowed(position, count)
-    )
+    return position if max(len(position.moves(1)), len(position.moves(2))) <= count else Narrowed(position, count)

@@ -55,9 +55,7 @@ def as_position(state: Any, candidates: int | None = None, settings: Any = None)
     required = ("moves", "step", "score") if is_simultaneous(state) else ("player", "moves", "play", "score")
     missing = [name for name in required if not callable(getattr(state, name, None))]
     if missing or isinstance(state, type):
-        lack = (
-            f"it has no method {', '.join(missing)}" if missing else "it is a class, so call it to make one"
-        )
+        lack = f"it has no method {', '.join(missing)}" if missing else "it is a class, so call it to make one"
         raise GameError(
             f"{getattr(state, '__name__', type(state).__name__)} is not a position: {lack}. A turn-taking game "
             "needs player, moves, play and score, and a simultaneous one needs moves, step and score"

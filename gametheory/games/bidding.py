@@ -35,11 +35,7 @@ class Goofspiel(NamedTuple):
             self.second & ~(1 << two),
             self.lead + self.prize * _sign(one - two),
         )
-        prize = (
-            0
-            if self.order == _SHUFFLED or not self.deck
-            else self.prize + (1 if self.order == _ASCENDING else -1)
-        )
+        prize = 0 if self.order == _SHUFFLED or not self.deck else self.prize + (1 if self.order == _ASCENDING else -1)
         return Goofspiel(first, second, self.deck & ~(1 << prize), prize, lead, self.order, self.by_points)
 
     def reward(self, one: int, two: int) -> float:
@@ -50,9 +46,7 @@ class Goofspiel(NamedTuple):
         return [(1 / len(cards), self.turn_up(card)) for card in cards]
 
     def turn_up(self, card: int) -> "Goofspiel":
-        return Goofspiel(
-            self.first, self.second, self.deck & ~(1 << card), card, self.lead, self.order, self.by_points
-        )
+        return Goofspiel(self.first, self.second, self.deck & ~(1 << card), card, self.lead, self.order, self.by_points)
 
     def score(self) -> float:
         """Before the end, the prizes that are left are shared out by the strength of the hands."""
@@ -72,7 +66,10 @@ class Goofspiel(NamedTuple):
     def __repr__(self) -> str:
         first, second, deck = (display.listed(bits(cards) or ["none"]) for cards in self[:3])
         prize = f"the prize is {self.prize}" if self.prize else "no prize is up"
-        return f"Goofspiel: {prize}, with {deck} to come. Player 1 leads by {self.lead}.\nPlayer 1 holds {first}.\nPlayer 2 holds {second}."
+        return (
+            f"Goofspiel: {prize}, with {deck} to come. Player 1 leads by {self.lead}.\n"
+            f"Player 1 holds {first}.\nPlayer 2 holds {second}."
+        )
 
 
 @compiled
@@ -107,9 +104,7 @@ class OshiZumo(NamedTuple):
         """Before the end, an estimate that weighs the ground won against the coins that are left."""
         if self.is_over():
             return 0.0 if self.must_push_off and abs(self.place) <= self.size else float(_sign(self.place))
-        return (
-            self.place / (3 * self.size + 3) + (self.first - self.second) / (self.first + self.second) * 2 / 3
-        )
+        return self.place / (3 * self.size + 3) + (self.first - self.second) / (self.first + self.second) * 2 / 3
 
     def key(self) -> int:
         return self.first | self.second << 16 | self.place << 32
@@ -155,9 +150,7 @@ def oshi_zumo(coins: int = 10, size: int = 2, min_bid: int = 1, *, must_push_off
     With `min_bid=0` the game need not end, so a search needs a depth.
     """
     coins, size = whole_number("coins", coins, 0, MAX_COINS), whole_number("size", size, 0, MAX_COINS)
-    return OshiZumo(
-        coins, coins, 0, size, whole_number("min_bid", min_bid, 0, MAX_COINS), int(bool(must_push_off))
-    )
+    return OshiZumo(coins, coins, 0, size, whole_number("min_bid", min_bid, 0, MAX_COINS), int(bool(must_push_off)))
 
 
 @helper

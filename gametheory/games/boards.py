@@ -47,10 +47,7 @@ class TicTacToe(NamedTuple):
         return 1.0
 
     def __repr__(self) -> str:
-        marks = [
-            "X" if self.crosses >> cell & 1 else "O" if self.noughts >> cell & 1 else "."
-            for cell in range(10)
-        ]
+        marks = ["X" if self.crosses >> cell & 1 else "O" if self.noughts >> cell & 1 else "." for cell in range(10)]
         return "\n".join(" ".join(marks[start : start + 3]) for start in (1, 4, 7))
 
 
@@ -76,9 +73,7 @@ class ConnectFour(NamedTuple):
                 if forced:
                     promise = 2 if cell & wins else 1 if cell & dangers else 0
                 else:
-                    promise = (
-                        0 if cell << 1 & dangers else 1 + _count(_completing(self.own | cell, taken | cell))
-                    )
+                    promise = 0 if cell << 1 & dangers else 1 + _count(_completing(self.own | cell, taken | cell))
                 rank, at = (promise << 6) + (7 - order << 3) + _FROM_THE_CENTRE[order], count
                 while at and ranked[at - 1] < rank:
                     ranked[at], at = ranked[at - 1], at - 1
@@ -102,9 +97,7 @@ class ConnectFour(NamedTuple):
         return sign * (2 * threats + _count(self.own & _CENTRE) - _count(self.other & _CENTRE)) / 100
 
     def key(self) -> int:
-        return (
-            2 * self.own + self.other
-        )  # the heights and the mover's discs, which never carry into each other
+        return 2 * self.own + self.other  # the heights and the mover's discs, which never carry into each other
 
     def bound(self) -> float:
         return 1.0
@@ -132,11 +125,7 @@ def connect_four(moves: Iterable[Any] = "") -> ConnectFour:
 def _open_columns(position: ConnectFour) -> list[int]:
     """The moves without their ranking, which is slow in plain Python."""
     taken = position.own | position.other
-    return (
-        []
-        if _has_four(position.other)
-        else [column for column in range(1, 8) if not taken >> 7 * column - 2 & 1]
-    )
+    return [] if _has_four(position.other) else [column for column in range(1, 8) if not taken >> 7 * column - 2 & 1]
 
 
 def _after(position: Any, moves: Iterable[Any], legal_in: Callable[[Any], list[int]]) -> Any:

@@ -34,10 +34,7 @@ def penalty_kick() -> MatrixGame:
 def morra(fingers: int = 2) -> MatrixGame:
     """Each shows some fingers and guesses the other's. A lone right guess wins the number shown in all."""
     plays = list(itertools.product(range(1, whole_number("fingers", fingers, 1, 30) + 1), repeat=2))
-    payoffs = [
-        [(show + other) * ((guess == other) - (call == show)) for other, call in plays]
-        for show, guess in plays
-    ]
+    payoffs = [[(show + other) * ((guess == other) - (call == show)) for other, call in plays] for show, guess in plays]
     labels = [f"show {show}, guess {guess}" for show, guess in plays]
     return MatrixGame(payoffs, labels, labels, title=f"{fingers}-finger Morra")
 
@@ -56,10 +53,7 @@ def kuhn_poker() -> MatrixGame:
         return 2 * showdown if opening == "call" else -1
 
     deals = [(own, other, 1 if own > other else -1) for own, other in itertools.permutations(range(3), 2)]
-    payoffs = [
-        [Fraction(sum(winnings(a[i], b[j], sign) for i, j, sign in deals), 6) for b in answers]
-        for a in openers
-    ]
+    payoffs = [[Fraction(sum(winnings(a[i], b[j], sign) for i, j, sign in deals), 6) for b in answers] for a in openers]
     rows, cols = (["J {}, Q {}, K {}".format(*plan) for plan in plans] for plans in (openers, answers))
     return MatrixGame(payoffs, rows, cols, title="Kuhn poker")
 
@@ -108,9 +102,7 @@ def _best_deployment(army: int, mix: Mix) -> tuple[int, ...]:
     best: Any = np.where(sizes == 0, 0.0, -np.inf)
     choices = []
     for opposing in np.transpose(list(mix)):
-        totals = np.where(
-            rest >= 0, best[rest] + np.sign(np.subtract.outer(sizes, opposing)) @ weights, -np.inf
-        )
+        totals = np.where(rest >= 0, best[rest] + np.sign(np.subtract.outer(sizes, opposing)) @ weights, -np.inf)
         best = totals.max(axis=1)
         choices.append(totals.argmax(axis=1))
     deployment: list[int] = []

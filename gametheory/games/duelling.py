@@ -54,8 +54,6 @@ class Bout(NamedTuple):
 class Duel(NamedTuple):
     bout: Bout
 
-    _repr_html_ = display.notebook_view
-
     def player(self) -> int:
         return 1 + self.bout.actions_left % 2
 
@@ -84,12 +82,13 @@ class Duel(NamedTuple):
     def __repr__(self) -> str:
         return _picture(self.bout)
 
+    def _repr_html_(self) -> str:
+        return display.notebook_view(self)
+
 
 @compiled
 class SimultaneousDuel(NamedTuple):
     bout: Bout
-
-    _repr_html_ = display.notebook_view
 
     def moves(self, player: int) -> list[int]:
         return bits(_legal(self.bout, player))
@@ -112,6 +111,9 @@ class SimultaneousDuel(NamedTuple):
     def __repr__(self) -> str:
         return _picture(self.bout)
 
+    def _repr_html_(self) -> str:
+        return display.notebook_view(self)
+
 
 def duel(
     *,
@@ -123,7 +125,7 @@ def duel(
     mobility: tuple[int, int] = (4, 4),
     styles: tuple[Style, Style] = (Style(), Style()),
 ) -> Duel | SimultaneousDuel:
-    """Two fighters, `distance` steps apart. Each falls after `health` hits, and the bell rings after `turns` actions each."""
+    """Two fighters, `distance` steps apart. Each can take `health` hits, and has `turns` actions before the bell."""
     if len(stances) != 2 or not set(stances) <= set(STANCES):
         raise GameError(f"stances must be two of {', '.join(STANCES)}, not {stances!r}")
     health = whole_number("health", health, 1, 15)
@@ -247,9 +249,7 @@ def _receive(fighter: Fighter, other: Fighter, before: Fighter, answer: int) -> 
 
 @helper
 def _points(before: Bout, after: Bout) -> float:
-    return HIT_POINTS * (
-        before.second.health - after.second.health - before.first.health + after.first.health
-    )
+    return HIT_POINTS * (before.second.health - after.second.health - before.first.health + after.first.health)
 
 
 @helper
@@ -277,7 +277,8 @@ def _picture(bout: Bout) -> str:
         assert isinstance(fighter, Fighter)
         open_lines = ", ".join(STANCES[line] for line in bits(openings(fighter)))
         lines.append(
-            f"Fighter {number}: health {fighter.health}, mobility {fighter.mobility}, {STANCES[fighter.stance]} stance, "
+            f"Fighter {number}: health {fighter.health}, mobility {fighter.mobility}, "
+            f"{STANCES[fighter.stance]} stance, "
             f"open {open_lines}" + ["", ", flanked", ", flanked twice"][fighter.flanks]
         )
     return "\n".join(lines)

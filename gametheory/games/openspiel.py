@@ -81,9 +81,7 @@ class _Simultaneous(_Position):
         return _Simultaneous(state, self._rules)
 
 
-def from_openspiel(
-    state: Any, *, evaluate: Callable[[Any], float] | None = None, merge: bool | None = None
-) -> Any:
+def from_openspiel(state: Any, *, evaluate: Callable[[Any], float] | None = None, merge: bool | None = None) -> Any:
     """An OpenSpiel state, or a game's first state, as a position that every search takes.
 
     `evaluate(state)` estimates the first player's final return where a search stops short of the end; by
@@ -102,9 +100,7 @@ def from_openspiel(
         "it does not list its chance outcomes": kind.chance_mode.name == "SAMPLED_STOCHASTIC",
     }
     if any(faults.values()):
-        raise GameError(
-            f"{kind.short_name} cannot be searched: {next(fault for fault in faults if faults[fault])}"
-        )
+        raise GameError(f"{kind.short_name} cannot be searched: {next(fault for fault in faults if faults[fault])}")
     centre = game.utility_sum() / 2
     pays_at_the_end = kind.reward_model.name == "TERMINAL" and evaluate is None
     bound = max(game.max_utility() - centre, centre - game.min_utility()) if pays_at_the_end else math.inf

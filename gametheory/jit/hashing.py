@@ -40,9 +40,7 @@ def _lower_fingerprint(context: Any, builder: Any, signature: Any, values: Any) 
             word = builder.bitcast(context.cast(builder, value, kind, types.float64), result.type)
         else:
             word = context.cast(builder, value, kind, types.int64)
-        return context.compile_internal(
-            builder, _absorb, types.int64(types.int64, types.int64), [result, word]
-        )
+        return context.compile_internal(builder, _absorb, types.int64(types.int64, types.int64), [result, word])
 
     return absorb(context.get_constant(types.int64, 0), values[0], signature.args[0])
 

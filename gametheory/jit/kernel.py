@@ -85,9 +85,7 @@ class _SourceCache(FunctionCache):
         sources = sorted({source for module in modules for source in _sources(module)})
         identity = repr((sources, str(signature), numba.config.BOUNDSCHECK))
         digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
-        self._cache_file = IndexDataCacheFile(
-            self._cache_path, f"{self._impl.filename_base}-{digest}", digest
-        )
+        self._cache_file = IndexDataCacheFile(self._cache_path, f"{self._impl.filename_base}-{digest}", digest)
         return True
 
 
@@ -109,6 +107,4 @@ def _sources(module: str) -> frozenset[str]:
 
 @functools.cache
 def _announce_compiling() -> None:
-    logging.getLogger("gametheory").warning(
-        "gametheory is compiling for this machine; later runs reuse the result."
-    )
+    logging.getLogger("gametheory").warning("gametheory is compiling for this machine; later runs reuse the result.")

@@ -41,9 +41,7 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any, vector: Any) -> A
         return context.cast(builder, value, kind, vector)
     blank = ir.Constant(context.get_value_type(vector), None)
     first = builder.insert_element(blank, context.cast(builder, value, kind, vector.dtype), ir.IntType(32)(0))
-    return builder.shuffle_vector(
-        first, blank, ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None)
-    )
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None))
 
 
 def _address(context: Any, builder: Any, kinds: Any, values: Any, vector: _Vector) -> Any:
@@ -70,9 +68,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     """The vector that starts at `array[index]`, where `index` is a tuple."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(
-            _address(context, builder, signature.args, values, signature.return_type), align=1
-        )
+        return builder.load(_address(context, builder, signature.args, values, signature.return_type), align=1)
 
     return _vector_of(array)(array, index), generate
 
@@ -93,18 +89,14 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 def spread(_: Any, value: Any, array: Any) -> Any:
     """`value` in every lane of the kind of vector that `array` holds."""
     vector = _vector_of(array)
-    return vector(value, array), lambda context, builder, _, values: _spread(
-        context, builder, values[0], value, vector
-    )
+    return vector(value, array), lambda context, builder, _, values: _spread(context, builder, values[0], value, vector)
 
 
 @intrinsic
 def to_floats(_: Any, vector: Any) -> Any:
     """A vector of integers as 64-bit floats, with as many lanes, for sums that would not fit."""
     wide = _Vector(types.float64, vector.count)
-    return wide(vector), lambda context, builder, _, values: builder.sitofp(
-        values[0], context.get_value_type(wide)
-    )
+    return wide(vector), lambda context, builder, _, values: builder.sitofp(values[0], context.get_value_type(wide))
 
 
 @intrinsic
@@ -126,9 +118,7 @@ def total(_: Any, vector: Any) -> Any:
         value, count = values[0], vector.count
         while count := count // 2:
             picks = ir.VectorType(ir.IntType(32), count)
-            halves = (
-                builder.shuffle_vector(value, value, picks(list(range(at, at + count)))) for at in (0, count)
-            )
+            halves = (builder.shuffle_vector(value, value, picks(list(range(at, at + count)))) for at in (0, count))
             value = _arithmetic("add")(builder, vector, *halves)
         return builder.extract_element(value, ir.IntType(32)(0))
 
@@ -144,20 +134,14 @@ def where(condition: Any, chosen: Any, otherwise: Any) -> Any:
 def _type_where(context: Any) -> Any:
     def typer(condition: Any, chosen: Any, otherwise: Any) -> Any:
         vectors = [kind for kind in (chosen, otherwise) if isinstance(kind, _Vector)]
-        return (
-            vectors[0]
-            if vectors
-            else context.unify_types(types.unliteral(chosen), types.unliteral(otherwise))
-        )
+        return vectors[0] if vectors else context.unify_types(types.unliteral(chosen), types.unliteral(otherwise))
 
     return typer
 
 
 @lower_builtin(where, types.Any, types.Any, types.Any)
 def _lower_where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    choices = (
-        _spread(context, builder, values[at], signature.args[at], signature.return_type) for at in (1, 2)
-    )
+    choices = (_spread(context, builder, values[at], signature.args[at], signature.return_type) for at in (1, 2))
     return builder.select(values[0], *choices)
 
 
@@ -200,9 +184,7 @@ def _define(operation: Callable[..., Any], emit: Emit, gives_mask: bool = False)
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = next(kind for kind in signature.args if isinstance(kind, _Vector))
         pairs = zip(values, signature.args, strict=True)
-        return emit(
-            builder, vector, *(_spread(context, builder, value, kind, vector) for value, kind in pairs)
-        )
+        return emit(builder, vector, *(_spread(context, builder, value, kind, vector) for value, kind in pairs))
 
     for kinds in (_Vector, _Vector), (_Vector, types.Number), (types.Number, _Vector):
         lower_builtin(operation, *kinds)(lower)

@@ -59,8 +59,6 @@ def _lower_calls_to(name: str) -> None:
     @lower_builtin((_Methods, name), types.BaseNamedTuple, types.VarArg(types.Any))
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         function = context.typing_context.resolve_value_type(_METHODS[signature.args[0].instance_class, name])
-        call = context.get_function(
-            function, function.get_call_type(context.typing_context, signature.args, {})
-        )
+        call = context.get_function(function, function.get_call_type(context.typing_context, signature.args, {}))
         context.add_linking_libs(getattr(call, "libs", ()))
         return call(builder, values)

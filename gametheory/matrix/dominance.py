@@ -23,9 +23,7 @@ class Removal(NamedTuple):
 
     def __str__(self) -> str:
         mix = " + ".join(f"{label}" if weight == 1 else f"{weight} of {label}" for label, weight in self.by)
-        return (
-            f"{self.player} {self.strategy} is {'strictly' if self.strict else 'weakly'} dominated by {mix}"
-        )
+        return f"{self.player} {self.strategy} is {'strictly' if self.strict else 'weakly'} dominated by {mix}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,9 +59,7 @@ def iterated_dominance(game: Any, *, weak: bool = False, mixed: bool = True) -> 
             others = [other for other in left[side] if other != k]
             gains = table[others] - table[k]
             if others and (weights := find(gains, weak)) is not None:
-                by = [
-                    (labels[other], weight) for other, weight in zip(others, weights, strict=True) if weight
-                ]
+                by = [(labels[other], weight) for other, weight in zip(others, weights, strict=True) if weight]
                 steps.append(Removal(player, labels[k], by, bool((weights @ gains).min() > 0)))
                 left[side].remove(k)
         return len(steps) > before

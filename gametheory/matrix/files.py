@@ -80,9 +80,7 @@ def _text_lines(text: str, prefer_marks: bool) -> tuple[str, list[Line]]:
 
     def digits(delimiter: str) -> int:
         rows = [[cell.strip() for cell in line.cells] for line in _split(sample, delimiter)]
-        return sum(
-            len(cell.replace(" ", "")) for row in rows if len(row) > 1 for cell in row if is_numeral(cell)
-        )
+        return sum(len(cell.replace(" ", "")) for row in rows if len(row) > 1 for cell in row if is_numeral(cell))
 
     scores = {delimiter: digits(delimiter) for delimiter in ("\t", ";", ",", "|", _SPACES)}
     if prefer_marks and (scores[","] or scores[";"]):
@@ -116,9 +114,7 @@ def _sheet_lines(path: Path, name: str | None) -> list[Line]:
                 ]
     except (zipfile.BadZipFile, KeyError, SyntaxError, TypeError) as error:
         raise GameError(f"this is not an .xlsx workbook ({error})") from None
-    tables = [
-        title for title, lines in sheets.items() if any(is_numeral(c) for line in lines for c in line.cells)
-    ]
+    tables = [title for title, lines in sheets.items() if any(is_numeral(c) for line in lines for c in line.cells)]
     if name is None and len(tables) <= 1:
         return sheets[tables[0]] if tables else []
     if name not in sheets:

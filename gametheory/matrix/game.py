@@ -43,9 +43,7 @@ class MatrixGame:
         self.title, self.constant = title, constant
 
     @classmethod
-    def from_players(
-        cls, first: Any, second: Any, *labels: Sequence[Any] | None, title: str = ""
-    ) -> "MatrixGame":
+    def from_players(cls, first: Any, second: Any, *labels: Sequence[Any] | None, title: str = "") -> "MatrixGame":
         """The game with a table for each player. The tables must add up to the same number everywhere."""
         game, other = cls(first, *labels, title=title), checked_payoffs(second)
         if other.shape != game.shape:
@@ -83,8 +81,8 @@ class MatrixGame:
 
     def saddle_points(self) -> list[tuple[Any, Any]]:
         """The labels of each cell that is the least in its row and the greatest in its column."""
-        rows = np.flatnonzero(self.payoffs.min(axis=1) == self.minimax)
-        cols = np.flatnonzero(self.payoffs.max(axis=0) == self.maximin)
+        rows = np.flatnonzero(self.payoffs.min(axis=1) == self.minimax).tolist()
+        cols = np.flatnonzero(self.payoffs.max(axis=0) == self.maximin).tolist()
         return [(self.rows[i], self.cols[j]) for i in rows for j in cols]
 
     def payoff(self, row: Any, col: Any) -> Number:
@@ -115,7 +113,7 @@ class MatrixGame:
             raise GameError("give a strategy for the row player, the column player or both")
         from gametheory.matrix.solving import solve
 
-        reply = self.concession(col) if row is None else self.guarantee(row)
+        reply: Any = self.concession(col) if row is None else self.guarantee(row)
         return abs(reply - solve(self, exact=isinstance(reply, Fraction)).value)
 
     def _against_row(self, row: Any) -> NDArray[Any]:
@@ -152,9 +150,7 @@ class MatrixGame:
         if not isinstance(other, MatrixGame):
             return NotImplemented
         labels = [(list(game.rows), list(game.cols), game.constant) for game in (self, other)]
-        return labels[0] == labels[1] and np.array_equal(
-            *(as_fractions(game.payoffs) for game in (self, other))
-        )
+        return labels[0] == labels[1] and np.array_equal(as_fractions(self.payoffs), as_fractions(other.payoffs))
 
     def __repr__(self) -> str:
         heading = f"{self.title or 'Matrix game'}, {self.shape[0]} x {self.shape[1]}"
@@ -200,9 +196,7 @@ def _weights(strategy: Any, labels: Sequence[Any], player: str) -> NDArray[Any]:
             strategy[labels.index(label)] = weight
     weights = np.asarray(strategy)
     if weights.shape != (len(labels),):
-        raise GameError(
-            f"the {player} player's strategy needs {len(labels)} probabilities, not {weights.size}"
-        )
+        raise GameError(f"the {player} player's strategy needs {len(labels)} probabilities, not {weights.size}")
     if weights.dtype.kind != "f":
         weights = np.array([to_fraction(weight) for weight in strategy])
     if not (weights.min() >= 0 and abs(weights.sum() - 1) <= 1e-6):
@@ -221,7 +215,7 @@ def _best(payoffs: NDArray[Any], labels: Sequence[Any], table: NDArray[Any]) -> 
     """The labels with the greatest payoff, counting floats as tied within the solver's tolerance."""
     spread = float(table.max()) - float(table.min()) if payoffs.dtype != object else 0
     slack = spread and 1e-9 * min(1, spread) + 1e-13 * spread + 4 * np.spacing(np.abs(payoffs).max())
-    return [labels[i] for i in np.flatnonzero(payoffs >= payoffs.max() - slack)]
+    return [labels[i] for i in np.flatnonzero(payoffs >= payoffs.max() - slack).tolist()]
 
 
 def _plain(value: Any) -> Number:

@@ -51,15 +51,11 @@ def _without_margins(game: MatrixGame) -> MatrixGame:
 
 
 def _is_summary(label: Any, payoffs: Any) -> bool:
-    name = re.fullmatch(
-        r"(?:grand |row |col\w* )?(total|sum|mean|average|min|max)(?:s|im\w+)?:?", str(label).lower()
-    )
+    name = re.fullmatch(r"(?:grand |row |col\w* )?(total|sum|mean|average|min|max)(?:s|im\w+)?:?", str(label).lower())
     if not name or len(payoffs) < 3:
         return False
-    summarise = {"total": np.sum, "average": np.mean}.get(name[1]) or getattr(np, name[1])
-    return np.allclose(
-        summarise(payoffs[:-1].astype(float), axis=0), payoffs[-1].astype(float), rtol=1e-6, atol=0
-    )
+    summarise: Any = {"total": np.sum, "average": np.mean}.get(name[1]) or getattr(np, name[1])
+    return np.allclose(summarise(payoffs[:-1].astype(float), axis=0), payoffs[-1].astype(float), rtol=1e-6, atol=0)
 
 
 def as_text_cell(label: Any) -> str:
@@ -83,9 +79,7 @@ def _trimmed(lines: list[Line]) -> tuple[list[Line], int]:
             kept.append(Line(number, cells))
     wide = [line for line in kept if _filled(line) > 1] or kept
     margin = min((next(k for k, cell in enumerate(line.cells) if cell) for line in wide), default=0)
-    return [
-        Line(number, cells[margin:] if not any(cells[:margin]) else cells) for number, cells in kept
-    ], margin
+    return [Line(number, cells[margin:] if not any(cells[:margin]) else cells) for number, cells in kept], margin
 
 
 def _filled(line: Line) -> int:
@@ -98,9 +92,7 @@ def _is_text(cell: str) -> bool:
 
 def _is_comment(line: Line) -> bool:
     """Whether it is behind a #. A row such as '# of ships,3,4' is not."""
-    return line.cells[0].startswith("# ") and not (
-        " " in line.cells[0][2:] and len(line.cells) > 1 and _is_data(line)
-    )
+    return line.cells[0].startswith("# ") and not (" " in line.cells[0][2:] and len(line.cells) > 1 and _is_data(line))
 
 
 def _is_data(line: Line) -> bool:
@@ -119,9 +111,7 @@ def _split_top(lines: list[Line], header: bool | None) -> tuple[str, Line | None
     leading = len(list(itertools.takewhile(_is_comment, lines)))
     lines = lines[:leading] + [line for line in lines[leading:] if not _is_comment(line)]
     uncommented = lines[leading:]
-    data = [*filter(_is_data, uncommented)] or [
-        line for line in uncommented if any(map(is_numeral, line.cells))
-    ]
+    data = [*filter(_is_data, uncommented)] or [line for line in uncommented if any(map(is_numeral, line.cells))]
     if not data:
         raise GameError("no row of numbers was found" if lines else "the table is empty")
     width, labelled = _usual_width(data), _is_text(data[-1].cells[0])
@@ -147,12 +137,7 @@ def _split_top(lines: list[Line], header: bool | None) -> tuple[str, Line | None
         return _title(top), None, lines[len(top) :]
     # A row of words right under a full header is a row of bad payoffs.
     at = fits[-1]
-    while (
-        at - 1 in fits
-        and len(top[at - 1].cells) == width
-        and top[at - 1].number + 1 == top[at].number
-        and width > 1
-    ):
+    while at - 1 in fits and len(top[at - 1].cells) == width and top[at - 1].number + 1 == top[at].number and width > 1:
         at -= 1
     return _title(top[:at]), top[at], lines[at + 1 :]
 
@@ -183,21 +168,14 @@ def _has_numbered_header(body: list[Line], header: bool | None) -> bool:
         reason = f"row {number} counts up from {across[0]}: it may be the columns' labels, or payoffs"
     else:
         return False
-    raise GameError(
-        f"the table is ambiguous: {reason}. Say which with header=True or False (--header, --no-header)"
-    )
+    raise GameError(f"the table is ambiguous: {reason}. Say which with header=True or False (--header, --no-header)")
 
 
 def _has_row_labels(head: Line | None, body: list[Line], width: int) -> bool:
     down = [line.cells[0] for line in body]
     if all(map(_is_text, down)) or (head and head.cells[0] in _NO_NAME):
         return True
-    if (
-        head
-        and _is_text(head.cells[0])
-        and not any(map(_is_text, head.cells[1:]))
-        and len(head.cells) == width > 1
-    ):
+    if head and _is_text(head.cells[0]) and not any(map(_is_text, head.cells[1:])) and len(head.cells) == width > 1:
         return True
     if width > 1 and head and len(head.cells) == width - 1 and _is_count(down, 0, 1):
         return True
@@ -220,11 +198,7 @@ def _payoffs(line: Line, start: int, width: int, margin: int, decimal: str) -> l
         for cell in line.cells[start:width]:
             payoffs.append(parse_numeral(cell, decimal))
         if len(line.cells) != width:
-            fault = (
-                "the cell is empty, or the row is too short"
-                if len(line.cells) < width
-                else "the row is too long"
-            )
+            fault = "the cell is empty, or the row is too short" if len(line.cells) < width else "the row is too long"
             raise GameError(f"{fault}: the table has {width - start} columns of payoffs")
     except GameError as error:
         raise type(error)(f"row {line.number}, column {margin + start + len(payoffs) + 1}: {error}") from None

@@ -56,9 +56,7 @@ def regret_matching_plus(game: Any, steps: int = 1000, *, seed: int = 0) -> Lear
     return _learn("Regret matching+", _REGRET_MATCHING, game, steps, seed)
 
 
-def multiplicative_weights(
-    game: Any, steps: int = 1000, *, seed: int = 0, rate: float | None = None
-) -> Learning:
+def multiplicative_weights(game: Any, steps: int = 1000, *, seed: int = 0, rate: float | None = None) -> Learning:
     """Each weight is multiplied by exp(rate * payoff), with the payoffs scaled to a range of 1.
 
     The default rate, sqrt(8 ln(moves) / steps), has the best guarantee for that many steps.
@@ -87,9 +85,7 @@ def _learn(name: str, rule: int, game: Any, steps: int, seed: int, rate: float |
     in_slices(play, steps, 1 + _CELLS_BETWEEN_INTERRUPTS // (m * n), threads=1)
     weights = np.arange(1.0, steps + 1)[:, None] if rule == _REGRET_MATCHING else np.ones((steps, 1))
     row, col = np.hsplit((played * weights).cumsum(axis=0) / weights.cumsum(axis=0), [m])
-    return Learning(
-        name, game, row, col, offset + (row @ payoffs).min(axis=1), offset + (col @ payoffs.T).max(axis=1)
-    )
+    return Learning(name, game, row, col, offset + (row @ payoffs).min(axis=1), offset + (col @ payoffs.T).max(axis=1))
 
 
 @kernel
@@ -140,6 +136,4 @@ def _remember(rule: int, gains: Floats, strategy: Floats, memory: Floats) -> Non
     for k in range(len(memory)):
         expected += strategy[k] * gains[k]
     for k in range(len(memory)):
-        memory[k] = (
-            max(0.0, memory[k] + gains[k] - expected) if rule == _REGRET_MATCHING else memory[k] + gains[k]
-        )
+        memory[k] = max(0.0, memory[k] + gains[k] - expected) if rule == _REGRET_MATCHING else memory[k] + gains[k]

@@ -98,6 +98,4 @@ def solve_with(library: str, payoffs: Floats) -> Answer:
         if gap <= allowed:
             return answer
         reasons.append(f"its strategies leave a gap of {gap:.2g} around V, and {allowed:.2g} is allowed")
-    raise SolverError(
-        f'{library} missed on this matrix: {reasons[0]}. The default, method="auto", solves it.'
-    )
+    raise SolverError(f'{library} missed on this matrix: {reasons[0]}. The default, method="auto", solves it.')

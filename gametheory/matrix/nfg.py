@@ -31,9 +31,7 @@ def parse_nfg(text: str) -> MatrixGame:
     body = body[1:] if body and isinstance(body[0], _Text) else body  # the comment
     payoffs = _from_outcomes(body[0], body[1:]) if body and isinstance(body[0], list) else _numbers(body)
     if len(payoffs) != 2 * m * n:
-        raise GameError(
-            f"a {m} x {n} game needs payoffs for {m * n} cells, and there are {len(payoffs) / 2:g}"
-        )
+        raise GameError(f"a {m} x {n} game needs payoffs for {m * n} cells, and there are {len(payoffs) / 2:g}")
     first, second = np.array(payoffs).reshape(n, m, 2).T  # the first player's strategy changes fastest
     return MatrixGame.from_players(first, second, *labels, title=str(title))
 
@@ -42,8 +40,7 @@ def format_nfg(game: MatrixGame) -> str:
     rows, cols = (" ".join(map(_quoted, labels)) for labels in (game.rows, game.cols))
     constant = to_fraction(game.constant)
     lines = (
-        "  ".join(f"{payoff} {constant - payoff}" for payoff in map(to_fraction, column))
-        for column in game.payoffs.T
+        "  ".join(f"{payoff} {constant - payoff}" for payoff in map(to_fraction, column)) for column in game.payoffs.T
     )
     heading = f'NFG 1 R {_quoted(game.title)} {{ "Row" "Column" }}\n{{ {{ {rows} }} {{ {cols} }} }}\n""\n\n'
     return heading + "\n".join(lines) + "\n"

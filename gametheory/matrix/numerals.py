@@ -41,11 +41,7 @@ def decimal_mark(cells: Iterable[str], suspects: str) -> str:
     doubtful = ""
     for cell in cells:
         last = max(cell.rfind("."), cell.rfind(","))
-        if (
-            last < 0
-            or (cell[last] in proof and _OTHER[cell[last]] not in cell)
-            or not (found := _match(cell))
-        ):
+        if last < 0 or (cell[last] in proof and _OTHER[cell[last]] not in cell) or not (found := _match(cell)):
             continue
         mark = cell[last]
         if cell.count(mark) > 1:
@@ -55,9 +51,7 @@ def decimal_mark(cells: Iterable[str], suspects: str) -> str:
         elif mark in suspects:
             doubtful = cell
     if len(proof) > 1:
-        raise GameError(
-            f"{proof['.']} has a decimal point but {proof[',']} has a decimal comma; use one of them"
-        )
+        raise GameError(f"{proof['.']} has a decimal point but {proof[',']} has a decimal comma; use one of them")
     if doubtful and not proof:
         raise GameError(
             f"{doubtful} is ambiguous: the mark could start the decimals or group the thousands. "

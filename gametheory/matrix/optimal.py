@@ -124,7 +124,5 @@ def _most_even(excess: Exact) -> Floats:
     # Step back inside by as much as the solver overstepped.
     move = directions @ result.x
     falls = slack @ move < 0
-    inside[played] = np.maximum(
-        0, start + move * ((slack @ start)[falls] / -(slack @ move)[falls]).min(initial=1)
-    )
+    inside[played] = np.maximum(0, start + move * ((slack @ start)[falls] / -(slack @ move)[falls]).min(initial=1))
     return inside / inside.sum()

@@ -74,16 +74,14 @@ class DoubleOracle:
         best_row, best_col = self._best_row(dict(col)), self._best_col(dict(row))
         across, down = self._table([best_row], game.cols), self._table(game.rows, [best_col])
         lower, upper = float(solution.row @ down[:, 0]), float(across[0] @ solution.col)
-        slack = allowed_gap(game.payoffs.min(), game.payoffs.max()) + 4 * np.spacing(abs(solution.value))
+        slack = allowed_gap(game.payoffs.min(), game.payoffs.max()) + 4 * math.ulp(solution.value)
         for name, shortfall in ("best_row", solution.upper - upper), ("best_col", lower - solution.lower):
             if shortfall > 1000 * slack:
-                raise GameError(
-                    f"{name} did not give a best response: a known strategy does {shortfall:.3g} better"
-                )
+                raise GameError(f"{name} did not give a best response: a known strategy does {shortfall:.3g} better")
         if lower > self.lower:
-            self.lower, self.row = min(lower, solution.lower), row
+            self.lower, self.row = min(lower, float(solution.lower)), row
         if upper < self.upper:
-            self.upper, self.col = max(upper, solution.upper), col
+            self.upper, self.col = max(upper, float(solution.upper)), col
         self.history.append((self.lower, self.upper))
         new_row, new_col = best_row not in game.rows, best_col not in game.cols
         self.solved = self.upper - self.lower <= slack or not (new_row or new_col)
@@ -120,7 +118,7 @@ def double_oracle(
 
 
 def _mix(labels: Sequence[Any], weights: Floats) -> Mix:
-    return {labels[k]: float(weights[k]) for k in np.flatnonzero(weights)}
+    return {labels[k]: float(weights[k]) for k in np.flatnonzero(weights).tolist()}
 
 
 def _by_trying(strategies: list[Any], gain: Callable[[Any, Any], float]) -> Callable[[Mix], Any]:

@@ -36,9 +36,7 @@ def to_fraction(number: object) -> Fraction:
         else:
             raise LimitError(f"{text} has an exponent beyond the limit of {MAX_EXPONENT}")
     shown = repr(str(number)[:40]) if isinstance(number, str) else number
-    raise GameError(
-        "the cell is empty" if number is None or shown == "''" else f"{shown} is not a finite number"
-    )
+    raise GameError("the cell is empty" if number is None or shown == "''" else f"{shown} is not a finite number")
 
 
 def check_shape(shape: tuple[int, ...]) -> None:
@@ -103,7 +101,7 @@ def _fractions(array: NDArray[Any]) -> NDArray[np.object_]:
     return exact
 
 
-def as_fractions(payoffs: NDArray[Any]) -> NDArray[np.object_]:
+def as_fractions(payoffs: NDArray[Any]) -> NDArray[Any]:
     return payoffs if payoffs.dtype == object else _fractions(payoffs)
 
 
@@ -111,7 +109,7 @@ def as_whole_numbers(payoffs: NDArray[Any]) -> tuple[NDArray[np.object_], int]:
     """Python ints, and the common denominator that they are to be divided by."""
     if payoffs.dtype.kind in "iu":
         return payoffs.astype(object), 1
-    exact = as_fractions(payoffs)
+    exact: Any = as_fractions(payoffs)
     unit = math.lcm(*{payoff.denominator for payoff in exact.flat})
     return np.frompyfunc(lambda payoff: payoff.numerator * (unit // payoff.denominator), 1, 1)(exact), unit
 
@@ -120,7 +118,7 @@ def fits_floats(payoffs: NDArray[Any]) -> bool:
     """Whether 64-bit floats hold every one of these numbers exactly."""
     kind, size = payoffs.dtype.kind, payoffs.itemsize
     if kind in "iu" and size == 8 and payoffs.size:
-        return -_EXACT_IN_FLOAT <= int(payoffs.min()) and int(payoffs.max()) <= _EXACT_IN_FLOAT
+        return int(payoffs.min()) >= -_EXACT_IN_FLOAT and int(payoffs.max()) <= _EXACT_IN_FLOAT
     return kind in "biuf" and size <= 8
 
 

@@ -35,10 +35,7 @@ class _Side:
         outside = {i: x for i, x in held.items() if i < self.m}
         equations = [[*self.payoffs[self.played, j], -1] for j in self.tight]
         equations.append([1] * len(self.played) + [0])
-        sides = [
-            held.get(self.m + j, 0) - sum(x * self.payoffs[i, j] for i, x in outside.items())
-            for j in self.tight
-        ]
+        sides = [held.get(self.m + j, 0) - sum(x * self.payoffs[i, j] for i, x in outside.items()) for j in self.tight]
         sides.append(mass - sum(outside.values()))
         solved = fmpq_mat(fmpz_mat(equations)).solve(fmpq_mat(len(sides), 1, sides), algorithm="dixon")
         numerators, denominator = solved.numer_denom()
@@ -92,9 +89,7 @@ def _optimise(*sides: _Side) -> list[list[fmpq]]:
         other, entering = sides[1 - s], sides[s].partner(blocked)
         direction = other.complete({entering: 1}, 0)
         _, leaving = min(
-            ((values[1 - s][k] + mu * slopes[1 - s][k]) / -direction[k], k)
-            for k in other.basic()
-            if direction[k] < 0
+            ((values[1 - s][k] + mu * slopes[1 - s][k]) / -direction[k], k) for k in other.basic() if direction[k] < 0
         )
         for variable in entering, leaving:
             other.toggle(variable)

@@ -69,7 +69,7 @@ def solve_carefully(payoffs: Floats) -> Answer:
         return answer
     from gametheory.matrix.rational import solve_rational  # FLINT is slow to import and seldom needed
 
-    value, row, col = solve_rational(np.frompyfunc(Fraction, 1, 1)(payoffs), *map(list, basis))
+    value, row, col = solve_rational(np.vectorize(Fraction, [object])(payoffs), *map(list, basis))
     return prove(payoffs, np.array(row, float), np.array(col, float), float(value))[0]
 
 
@@ -88,9 +88,7 @@ def find_basis(payoffs: Floats) -> tuple[Basis, Answer | None]:
     m, n = payoffs.shape
     if m > 2 * n:  # long rows fill the vectors
         basis, answer = find_basis(np.negative(payoffs.T, order="C"))
-        return basis.flipped(), answer and Answer(
-            answer.col, answer.row, 0.0 - answer.upper, 0.0 - answer.lower
-        )
+        return basis.flipped(), answer and Answer(answer.col, answer.row, 0.0 - answer.upper, 0.0 - answer.lower)
     safest, floor, least, most = survey(payoffs)
     if most - least == np.inf:
         return find_basis(payoffs / 4)[0], None
@@ -104,9 +102,7 @@ def find_basis(payoffs: Floats) -> tuple[Basis, Answer | None]:
     return closest, None
 
 
-def _guesses(
-    payoffs: Floats, safest: int, floor: float, scale: float
-) -> Iterator[tuple[Basis, Floats, Floats]]:
+def _guesses(payoffs: Floats, safest: int, floor: float, scale: float) -> Iterator[tuple[Basis, Floats, Floats]]:
     """Bases with their strategies, at ever greater cost."""
     m, n = payoffs.shape
     for plan in _PLANS[min(m, n) < _SINGLE_PRECISION_FROM :]:

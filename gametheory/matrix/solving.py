@@ -63,7 +63,7 @@ def solve_many(stack: Any, *, threads: int | None = None) -> Solutions:
     rows, cols, bounds = np.empty((k, m)), np.empty((k, n)), np.full((k, 2), np.nan)
 
     def attempt(part: slice) -> None:
-        attempt_many(np.require(games[part], np.float64, "CWE"), rows[part], cols[part], bounds[part])
+        attempt_many(np.require(games[part], np.float64, ["C", "W", "E"]), rows[part], cols[part], bounds[part])
 
     if m * n <= QUICK_CELLS and fits_floats(games) and not hasattr(games, "mask"):
         in_slices(attempt, k, _CELLS_A_SLICE // (m * n), threads)
@@ -85,9 +85,7 @@ def _solve_exactly(game: MatrixGame) -> Solution:
     from gametheory.matrix.rational import solve_rational  # FLINT is slow to import
 
     if game.payoffs.size > MAX_EXACT_CELLS:
-        raise LimitError(
-            f"exact solutions are limited to {MAX_EXACT_CELLS:,} cells, not {game.payoffs.size:,}"
-        )
+        raise LimitError(f"exact solutions are limited to {MAX_EXACT_CELLS:,} cells, not {game.payoffs.size:,}")
     whole, unit = as_whole_numbers(game.payoffs)
     centred = whole - whole.min(axis=1).max()
     basis, _ = find_basis((centred / (np.abs(centred).max() or 1)).astype(np.float64))

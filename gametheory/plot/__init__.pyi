@@ -4,8 +4,8 @@ from .games import envelope as envelope
 from .games import heat_map as heat_map
 from .games import saddle_surface as saddle_surface
 from .games import simplex as simplex
+from .planets import ownership as ownership
 from .planets import planet_future as planet_future
 from .planets import position as position
 from .results import intervals as intervals
 from .trees import search_tree as search_tree
-from .planets import ownership as ownership

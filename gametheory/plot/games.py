@@ -29,9 +29,7 @@ def heat_map(thing: Any, ax: Axes | None = None, *, centre: float | None = None)
     ax = axes(ax, (7, 5))
     if centre is None:
         centre = float(solution.value) if solution else payoffs.min() / 2 + payoffs.max() / 2
-    image = ax.imshow(
-        payoffs, cmap=PAYOFFS, norm=CenteredNorm(centre), aspect="auto", interpolation="nearest"
-    )
+    image = ax.imshow(payoffs, cmap=PAYOFFS, norm=CenteredNorm(centre), aspect="auto", interpolation="nearest")
     ax.figure.colorbar(image, ax=ax, label="payoff to player 1")
     if max(m, n) <= 14:
         for (i, j), payoff in np.ndenumerate(payoffs):
@@ -45,9 +43,7 @@ def heat_map(thing: Any, ax: Axes | None = None, *, centre: float | None = None)
                 size=9,
             )
     weights = (solution.row, solution.col) if solution else (np.zeros(m), np.zeros(n))
-    for axis, letter, labels, shares in zip(
-        (ax.yaxis, ax.xaxis), "AB", (game.rows, game.cols), weights, strict=True
-    ):
+    for axis, letter, labels, shares in zip((ax.yaxis, ax.xaxis), "AB", (game.rows, game.cols), weights, strict=True):
         if len(labels) <= _MOST_LABELS:
             names = display.short_labels(labels, letter)
             names = [
@@ -121,9 +117,7 @@ def saddle_surface(game: Any, ax: Any = None) -> Axes:
     """The expected payoff of a 2 x 2 game over both players' mixes. `ax` must be three-dimensional."""
     game = as_game(game)
     if game.shape != (2, 2):
-        raise GameError(
-            f"the saddle surface is for a 2 x 2 game, and this is {game.shape[0]} x {game.shape[1]}"
-        )
+        raise GameError(f"the saddle surface is for a 2 x 2 game, and this is {game.shape[0]} x {game.shape[1]}")
     solution, ax, shares = solve(game), axes(ax, (6.5, 5.5), projection="3d"), np.linspace(0, 1, 21)
     mixes, level = np.column_stack([shares, 1 - shares]), np.full(2, solution.value)
     heights = mixes @ np.asarray(game) @ mixes.T
@@ -182,9 +176,7 @@ def simplex(*runs: Any, ax: Axes | None = None, player: int = 1) -> Axes:
         ax.annotate(plain(label, 20), corner, xytext=(0, lift), textcoords="offset points", ha="center")
     for run, colour in zip(runs, itertools.cycle(SERIES)):
         path = getattr(run, side)[_thinned(len(run.row))] @ corners
-        ax.plot(
-            *path.T, color=colour, linewidth=1.2, label=run.method, marker="o", markevery=[0], markersize=5
-        )
+        ax.plot(*path.T, color=colour, linewidth=1.2, label=run.method, marker="o", markevery=[0], markersize=5)
     ax.plot(*getattr(solve(game), side) @ corners, "*", color=ink(), markersize=12, label="optimal")
     ax.set(aspect="equal", xlim=(-0.12, 1.12), ylim=(-0.08, 0.95))
     ax.set_axis_off()

@@ -25,13 +25,9 @@ def position(state: State, first: Any = (), second: Any = (), ax: Axes | None = 
     """
     ax, places = axes(ax, (6.5, 6.5)), state.chart.places
     span = max(1.0, np.ptp(places, axis=0).max())
-    radius = (
-        min(span / 28, 1.0)
-        * (0.75 + 0.55 * state.chart.growth / max(1, state.chart.growth.max()))
-        * (1 if len(places) > 1 else 0.2)
-    )
-    if len(places) <= _MOST_LABELLED:
-        radius = np.maximum(radius, span / 45)
+    room = np.where(state.chart.lengths > 0, state.chart.lengths, span).min(axis=1)
+    radius = span / 28 * (0.75 + 0.55 * state.chart.growth / max(1, state.chart.growth.max()))
+    radius = np.minimum(radius, np.maximum(room / 2, span / (50 if len(places) <= _MOST_LABELLED else 200)))
     colours = np.array(OWNERS)
     discs = EllipseCollection(
         2 * radius,
@@ -54,7 +50,8 @@ def position(state: State, first: Any = (), second: Any = (), ax: Axes | None = 
             size=8,
             zorder=4,
         )
-        away = places[k] - places[state.chart.nearest[k, 0]] if len(places) > 1 else np.ones(2)
+        # The number goes on the side that is least crowded.
+        away = ((places[k] - places) / np.maximum(state.chart.lengths[k, :, None], 1e-9) ** 4).sum(axis=0) + 1e-12
         ax.text(
             *places[k] + away / np.hypot(*away) * (radius[k] + span / 45),
             f"#{k}",
@@ -113,7 +110,7 @@ def _draw_fleets(ax: Axes, state: State, span: float) -> None:
     route = places[fleets[:, TARGET]] - places[fleets[:, SOURCE]]
     at = places[fleets[:, TARGET]] - route * (fleets[:, TURNS_LEFT] / fleets[:, TOTAL_TURNS])[:, None]
     heading = route / np.maximum(np.hypot(*route.T), 1e-9)[:, None] * span / 45
-    head = {"headlength": 5, "headaxislength": 4.5, "headwidth": 4, "width": span / 220, "units": "xy"}
+    head: dict[str, Any] = {"headlength": 5, "headaxislength": 4.5, "headwidth": 4, "width": span / 220, "units": "xy"}
     ax.quiver(
         *at.T,
         *heading.T,
@@ -139,9 +136,7 @@ def _draw_fleets(ax: Axes, state: State, span: float) -> None:
             )
 
 
-def planet_future(
-    state: State, planet: int, first: Any = (), second: Any = (), ax: Axes | None = None
-) -> Axes:
+def planet_future(state: State, planet: int, first: Any = (), second: Any = (), ax: Axes | None = None) -> Axes:
     """One planet up to the horizon: its garrison, the surplus that can have left it, and its full-attack future."""
     ax = axes(ax, (7, 3.8))
     attack, future = analysis.full_attack(state, planet, first, second), analysis.future(state, first, second)
@@ -163,9 +158,7 @@ def planet_future(
         for player in (1, 2)
     )
     ax.step(turns, gone, where="mid", color=ink(), label="surplus so far")
-    ax.plot(
-        turns, sign[attack.owner] * attack.ships, "--", color=VALUE, linewidth=2, label="under full attack"
-    )
+    ax.plot(turns, sign[attack.owner] * attack.ships, "--", color=VALUE, linewidth=2, label="under full attack")
     ax.axhline(0, color=ink(), linewidth=0.6)
     ax.set(xlabel="turn", ylabel="ships (player 2's below zero)", title=f"The future of planet {planet}")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -175,9 +168,7 @@ def planet_future(
 def ownership(future: analysis.Future, ax: Axes | None = None) -> Axes:
     """Who holds each planet on each turn of a future."""
     ax = axes(ax, (7, 4.5))
-    ax.imshow(
-        future.owner.T, cmap=ListedColormap(OWNERS), vmin=0, vmax=2, aspect="auto", interpolation="nearest"
-    )
+    ax.imshow(future.owner.T, cmap=ListedColormap(OWNERS), vmin=0, vmax=2, aspect="auto", interpolation="nearest")
     ax.set(xlabel="turns from now", ylabel="planet")
     ax.locator_params(integer=True, nbins=20)
     ax.legend(handles=_keys(), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

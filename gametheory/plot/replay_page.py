@@ -18,14 +18,10 @@ def page(replay: Any) -> str:
     }
     if isinstance(replay.start, State):
         game["planets"] = [[planet.x, planet.y, planet.growth] for planet in replay.start.planets]
-        game["frames"] = [
-            [state.owner.tolist(), state.ships.tolist(), state.flights.tolist()] for state in replay
-        ]
+        game["frames"] = [[state.owner.tolist(), state.ships.tolist(), state.flights.tolist()] for state in replay]
     else:
         game["frames"] = [repr(position) for position in replay]
-    template = Template(
-        resources.files("gametheory.plot").joinpath("replay.html").read_text(encoding="utf-8")
-    )
+    template = Template(resources.files("gametheory.plot").joinpath("replay.html").read_text(encoding="utf-8"))
     # With no "<" left in it, nothing in a name can close the script.
     data = json.dumps(game, separators=(",", ":")).replace("<", r"\u003c")
     return template.substitute(title=html.escape(repr(replay)), game=data)

@@ -13,8 +13,6 @@ def intervals(table: Any, ax: Axes | None = None) -> Axes:
     ax.axvline(50, color=NEUTRAL, linestyle=":")
     ax.hlines(rows, 100 * table["score_low"], 100 * table["score_high"], color=FIRST, linewidth=2)
     ax.plot(100 * table["score"], rows, "o", color=FIRST, clip_on=False)
-    ax.set_yticks(
-        rows, [f"{plain(a, 32)} v {plain(b, 24)}" for a, b in zip(table["a"], table["b"], strict=True)]
-    )
+    ax.set_yticks(rows, [f"{plain(a, 32)} v {plain(b, 24)}" for a, b in zip(table["a"], table["b"], strict=True)])
     ax.set(xlim=(0, 100), ylim=(len(table) - 0.5, -0.5), xlabel="the first bot's score, % (95% interval)")
     return ax

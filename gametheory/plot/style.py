@@ -47,4 +47,5 @@ def as_image(draw: Any, size: tuple[float, float], description: str) -> str:
     draw(figure.add_subplot())
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=100, metadata={"Software": None})
-    return f'<img alt="{html.escape(description)}" src="data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}">'
+    data = base64.b64encode(picture.getvalue()).decode()
+    return f'<img alt="{html.escape(description)}" src="data:image/png;base64,{data}">'

@@ -14,7 +14,7 @@ from gametheory.plot.style import FIRST, NEUTRAL, SECOND, VALUE, axes, ink, plai
 from gametheory.search.tree import Node
 
 _MOST_LEAVES = 40
-_RELATIONS = {"=": "", "<=": "\N{LESS-THAN OR EQUAL TO}", ">=": "\N{GREATER-THAN OR EQUAL TO}"}
+_RELATIONS = {"=": "", "<=": "≤", ">=": "≥"}
 
 
 @dataclass
@@ -52,22 +52,18 @@ def layout(thing: Any) -> tuple[list[_Spot], bool]:
 
 def _children(spot: _Spot) -> list[_Spot]:
     searched = [
-        _Spot(node.position, node, node.label, spot.depth + 1)
-        for node in (spot.node.children if spot.node else [])
+        _Spot(node.position, node, node.label, spot.depth + 1) for node in (spot.node.children if spot.node else [])
     ]
     pruned = spot.node.pruned if spot.node else [] if chances_of(spot.position) else spot.position.moves()
     return searched + [
-        _Spot(spot.position.play(move), None, describe(spot.position, move), spot.depth + 1)
-        for move in pruned
+        _Spot(spot.position.play(move), None, describe(spot.position, move), spot.depth + 1) for move in pruned
     ]
 
 
 def _place(spot: _Spot, x: int, step: int) -> tuple[int, int]:
     spot.opened, spot.x = step, x
     for child in spot.children:
-        step += spot.node is not None and (
-            child.node is not None or child is spot.children[len(spot.node.children)]
-        )
+        step += spot.node is not None and (child.node is not None or child is spot.children[len(spot.node.children)])
         x, step = _place(child, x, step)
     if spot.children:
         spot.x = (spot.children[0].x + spot.children[-1].x) / 2
@@ -89,7 +85,7 @@ def search_tree(thing: Any, ax: Axes | None = None, *, step: int | None = None) 
         for child in (child for child in spot.children if child.opened <= now):
             style = {"color": ink()} if child.node else {"color": NEUTRAL, "linestyle": ":", "alpha": 0.7}
             ax.plot([spot.x, child.x], [-spot.depth, -child.depth], linewidth=1, zorder=1, **style)
-            if roomy or len(spot.children) < 6 and spot.depth == 0:
+            if roomy or (len(spot.children) < 6 and spot.depth == 0):
                 behind = {"facecolor": ax.get_facecolor(), "edgecolor": "none", "pad": 0.5}
                 at = 0.45 * spot.x + 0.55 * child.x, -spot.depth - 0.55
                 ax.text(
@@ -103,11 +99,8 @@ def search_tree(thing: Any, ax: Axes | None = None, *, step: int | None = None) 
                 )
         _draw_node(ax, spot, now, windows=roomy or spot.depth < spots[-1].depth - 1)
     marks = ("^", FIRST, "player 1 maximises"), ("v", SECOND, "player 2 minimises"), ("o", NEUTRAL, "pruned")
-    keys = [
-        Line2D([], [], marker=marker, linestyle="", color=colour, label=name)
-        for marker, colour, name in marks
-    ]
-    note = "[alpha, beta] is the window on arrival; \N{LESS-THAN OR EQUAL TO} and \N{GREATER-THAN OR EQUAL TO} mark a value that is only a bound"
+    keys = [Line2D([], [], marker=marker, linestyle="", color=colour, label=name) for marker, colour, name in marks]
+    note = "[alpha, beta] is the window on arrival; ≤ and ≥ mark a value that is only a bound"
     ax.legend(
         handles=keys,
         loc="upper center",
@@ -137,9 +130,7 @@ def _draw_node(ax: Axes, spot: _Spot, now: float, windows: bool) -> None:
     if spot.closed <= now:
         offset, side = ((-10, 0), "right") if spot.children else ((0, -15), "center")
         text = _RELATIONS[node.relation] + f"{node.value:z.3g}"
-        ax.annotate(
-            text, at, xytext=offset, textcoords="offset points", ha=side, va="center", weight="bold", size=9
-        )
+        ax.annotate(text, at, xytext=offset, textcoords="offset points", ha=side, va="center", weight="bold", size=9)
     if windows and spot.children:
         window = ", ".join(map(display.rounded, node.window)).replace("inf", "\N{INFINITY}")
         ax.annotate(f"[{window}]", at, xytext=(10, 0), textcoords="offset points", va="center", size=8)

@@ -1,6 +1,7 @@
 """How each object shows itself in a notebook, as HTML. Colours are translucent, so any theme shows through."""
 
 import functools
+from collections.abc import Callable
 from fractions import Fraction
 from html import escape
 from typing import Any
@@ -14,14 +15,15 @@ from gametheory.matrix.game import MatrixGame
 from gametheory.plot.style import FIRST, NEUTRAL, SECOND, VALUE, as_image
 
 _MOST_SHOWN = 14
+_LEAST = f'<span style="color:{SECOND}">\N{BLACK DOWN-POINTING TRIANGLE}</span>'
+_MOST = f'<span style="color:{FIRST}">\N{BLACK UP-POINTING TRIANGLE}</span>'
+_SADDLE = "\N{BLACK STAR}"
 # These classes stop MathJax from reading a user's label as mathematics.
 _BOX = '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{}</div>'
 
 
 def to_html(thing: Any) -> str:
-    return _BOX.format(
-        next(_VIEWS[cls.__name__] for cls in type(thing).__mro__ if cls.__name__ in _VIEWS)(thing)
-    )
+    return _BOX.format(next(_VIEWS[cls.__name__] for cls in type(thing).__mro__ if cls.__name__ in _VIEWS)(thing))
 
 
 def text(label: object) -> str:
@@ -40,7 +42,8 @@ def _number(value: Any) -> str:
 
 
 def _table(rows: list[list[str]]) -> str:
-    return "<table>" + "".join(f"<tr>{''.join(row)}</tr>" for row in rows) + "</table>"
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+    return f'<table style="margin:0 0 .4em;width:auto;table-layout:auto">{body}</table>'
 
 
 def _cell(content: str, style: str = "", tag: str = "td") -> str:
@@ -48,10 +51,7 @@ def _cell(content: str, style: str = "", tag: str = "td") -> str:
 
 
 def _matrix(game: MatrixGame, row: Any = None, col: Any = None) -> str:
-    weights = [
-        np.zeros(count) if given is None else given
-        for count, given in zip(game.shape, (row, col), strict=True)
-    ]
+    weights = [np.zeros(count) if given is None else given for count, given in zip(game.shape, (row, col), strict=True)]
     rows, cols = (display.most_played(shares, _MOST_SHOWN) for shares in weights)
     names = [
         display.short_labels([labels[k] for k in shown], letter, shown)
@@ -59,51 +59,27 @@ def _matrix(game: MatrixGame, row: Any = None, col: Any = None) -> str:
     ]
     payoffs, least, most = game.payoffs, game.payoffs.min(axis=1), game.payoffs.max(axis=0)
     # Beside large floats, decimals are clutter.
-    coarse = (
-        payoffs.dtype.kind == "f" and np.ptp(payoffs) > 30 and np.abs(payoffs - payoffs.round()).max() < 0.05
-    )
+    coarse = payoffs.dtype.kind == "f" and np.ptp(payoffs) > 30 and np.abs(payoffs - payoffs.round()).max() < 0.05
 
     def shown(number: Any) -> str:
         plain = number.item() if isinstance(number, np.generic) else number
         return _number(round(plain) if coarse else plain)
 
-    lines = [
-        [_cell("", tag="th"), *(_cell(text(name), tag="th") for name in names[1]), _cell("row min", tag="th")]
-    ]
+    lines = [[_cell("", tag="th"), *(_cell(text(name), tag="th") for name in names[1]), _cell("row min", tag="th")]]
     for i, name in zip(rows, names[0], strict=True):
         lines.append([_cell(text(name), tag="th")])
         for j in cols:
             is_least, is_most = payoffs[i, j] == least[i], payoffs[i, j] == most[j]
-            style = f"border-bottom:3px solid {SECOND};" * bool(
-                is_least
-            ) + f"border-top:3px solid {FIRST};" * bool(is_most)
-            style += f"background:{VALUE}44;" * bool(weights[0][i] > 1e-14 and weights[1][j] > 1e-14)
-            lines[-1].append(
-                _cell(
-                    f"<b>\N{BLACK STAR}{shown(payoffs[i, j])}</b>"
-                    if is_least and is_most
-                    else shown(payoffs[i, j]),
-                    style,
-                )
-            )
-        lines[-1].append(
-            _cell(shown(least[i]), "font-weight:bold" if least[i] == least.max() else "opacity:.7")
-        )
-    edge = (
-        _cell(shown(most[j]), "font-weight:bold" if most[j] == most.min() else "opacity:.7") for j in cols
-    )
+            mark = _SADDLE if is_least and is_most else _LEAST if is_least else _MOST if is_most else ""
+            played = weights[0][i] > 1e-14 and weights[1][j] > 1e-14
+            lines[-1].append(_cell(mark + shown(payoffs[i, j]), f"background:{VALUE}44" * bool(played)))
+        lines[-1].append(_cell(shown(least[i]), "font-weight:bold" if least[i] == least.max() else "opacity:.7"))
+    edge = (_cell(shown(most[j]), "font-weight:bold" if most[j] == most.min() else "opacity:.7") for j in cols)
     lines.append([_cell("column max", tag="th"), *edge, _cell("")])
-    part = (
-        ""
-        if game.shape == (len(rows), len(cols))
-        else f" ({len(rows)} \N{MULTIPLICATION SIGN} {len(cols)} of {game.shape[0]:,} \N{MULTIPLICATION SIGN} {game.shape[1]:,} shown)"
-    )
-    key = (
-        f'<span style="border-bottom:3px solid {SECOND}">least in its row</span>, '
-        f'<span style="border-top:3px solid {FIRST}">greatest in its column</span>, \N{BLACK STAR} both: a saddle point'
-        + f', <span style="background:{VALUE}44">played</span>'
-        * (row is not None)
-    )
+    m, n = game.shape
+    part = "" if (m, n) == (len(rows), len(cols)) else f" ({len(rows)} x {len(cols)} of {m:,} x {n:,} shown)"
+    key = f"{_LEAST}least in its row, {_MOST}greatest in its column, {_SADDLE}both: a saddle point"
+    key += f', <span style="background:{VALUE}44">played</span>' * (row is not None)
     pure = f"maximin {_number(game.maximin)}, minimax {_number(game.minimax)}"
     return f"<b>{text(game.title or 'Payoffs to the row player')}</b>{part}: {pure}{_table(lines)}<small>{key}</small>"
 
@@ -111,15 +87,14 @@ def _matrix(game: MatrixGame, row: Any = None, col: Any = None) -> str:
 def _strategy(heading: str, labels: Any, weights: Any, letter: str = "") -> str:
     played = [k for k in display.most_played(weights, _MOST_SHOWN) if weights[k] > 1e-14]
     lines = []
-    for k, name in zip(
-        played, display.short_labels([labels[k] for k in played], letter, played), strict=True
-    ):
+    for k, name in zip(played, display.short_labels([labels[k] for k in played], letter, played), strict=True):
         share = _number(weights[k]) if isinstance(weights[k], Fraction) else display.share(weights[k])
-        bar = f'<div style="width:{float(weights[k]) * 100:.0f}px;height:10px;background:{FIRST if letter == "A" else SECOND}"></div>'
+        colour = FIRST if letter == "A" else SECOND
+        bar = f'<div style="width:{float(weights[k]) * 100:.0f}px;height:10px;background:{colour}"></div>'
         label = text(labels[k]) if name == str(labels[k]) else f"{name}: {text(labels[k])}"
         lines.append([_cell(share), _cell(bar, "width:100px"), _cell(label, "text-align:left")])
     hidden = int((weights > 1e-14).sum()) - len(played)
-    table = _table(lines).replace("<table>", '<table style="margin:0 0 .6em;width:auto;table-layout:auto">')
+    table = _table(lines)
     return f"<div>{heading}</div>{table}" + f"<div>and {hidden:,} more</div>" * (hidden > 0)
 
 
@@ -159,9 +134,7 @@ def _comparison(comparison: Any) -> str:
 def _strategies(result: Any) -> str:
     sides = (1, result.rows, result.row, "A"), (2, result.cols, result.col, "B")
     return f"<p>{text(repr(result).splitlines()[0])}</p>" + "".join(
-        _strategy(
-            f"Player {player} plays", [describe(result.position, move) for move in moves], weights, letter
-        )
+        _strategy(f"Player {player} plays", [describe(result.position, move) for move in moves], weights, letter)
         for player, moves, weights, letter in sides
         if any(move is not None for move in moves)
     )
@@ -170,19 +143,17 @@ def _strategies(result: Any) -> str:
 def tree(thing: Any, step: int | None = None) -> str:
     from gametheory.plot.trees import layout, search_tree, size_for
 
-    return as_image(
-        functools.partial(search_tree, thing, step=step), size_for(layout(thing)[0]), "The searched tree"
-    )
+    return as_image(functools.partial(search_tree, thing, step=step), size_for(layout(thing)[0]), "The searched tree")
 
 
 def _search(result: Any) -> str:
     return f"<p>{text(result)}</p>" + (tree(result) if result.tree else "")
 
 
-def _planets(state: Any, *moves: Any) -> str:
+def _planets(state: Any, first: Any = (), second: Any = ()) -> str:
     from gametheory.plot.planets import position
 
-    return as_image(lambda ax: position(state, *moves, ax=ax), (6, 6), repr(state))
+    return as_image(lambda ax: position(state, first, second, ax), (6, 6), repr(state))
 
 
 def _move(move: Any) -> str:
@@ -198,21 +169,20 @@ def _future(future: Any) -> str:
 def _duel(duel: Any) -> str:
     bout, shapes = (
         duel.bout,
-        [
-            f'<path d="M10 20V130H{50 + 60 * (FLOOR + 1) - 20}V20" fill="none" stroke="{NEUTRAL}" stroke-width="3"/>'
-        ],
+        [f'<path d="M10 20V130H{50 + 60 * (FLOOR + 1) - 20}V20" fill="none" stroke="{NEUTRAL}" stroke-width="3"/>'],
     )
     lines = [[_cell(heading, tag="th") for heading in ("", "health", "mobility", "stance", "flanked")]]
     for number, fighter, colour in (1, bout.first, FIRST), (2, bout.second, SECOND):
         x, facing = (50 + 60 * fighter.room, 1) if number == 1 else (50 + 60 * (FLOOR - fighter.room), -1)
         body = f"M{x} 48V95l-12 35m12 -35l12 35M{x} 68L{x + 26 * facing} {45 + 28 * fighter.stance}"
         shapes.append(
-            f'<circle cx="{x}" cy="36" r="12" fill="{colour}"/><path d="{body}" fill="none" stroke="{colour}" stroke-width="5"/>'
+            f'<circle cx="{x}" cy="36" r="12" fill="{colour}"/>'
+            f'<path d="{body}" fill="none" stroke="{colour}" stroke-width="5"/>'
         )
         shapes.append(f'<text x="{x}" y="41" text-anchor="middle" font-size="14">{number}</text>')
         rings = (line for line in range(3) if openings(fighter) >> line & 1)
         shapes += [
-            f'<circle cx="{x - 20 * facing}" cy="{45 + 28 * line}" r="5" fill="none" stroke="currentColor" stroke-width="2"/>'
+            f'<circle cx="{x - 20 * facing}" cy="{45 + 28 * line}" r="5" fill="none" stroke="currentColor"/>'
             for line in rings
         ]
         facts = (
@@ -226,10 +196,8 @@ def _duel(duel: Any) -> str:
         f'<text x="462" y="{49 + 28 * line}" fill="currentColor" font-size="12">{name}</text>'
         for line, name in enumerate(STANCES)
     ]
-    table = _table(lines).replace("<table>", '<table style="margin:0;width:auto">')
-    note = (
-        f"The arm shows the stance, and a ring marks an open line. {(bout.actions_left + 1) // 2} turns left."
-    )
+    table = _table(lines)
+    note = f"The arm shows the stance, and a ring marks an open line. {(bout.actions_left + 1) // 2} turns left."
     return f'<svg width="510" height="136" role="img">{"".join(shapes)}</svg>{table}<small>{note}</small>'
 
 
@@ -237,7 +205,9 @@ def _replay(replay: Any) -> str:
     from gametheory.plot.replay_page import page
 
     # A notebook that is not trusted drops the frame, so the result is written out too.
-    frame = f'<iframe sandbox="allow-scripts" srcdoc="{escape(page(replay))}" width="680" height="640" style="border:0"></iframe>'
+    height = 590 if hasattr(replay.start, "chart") else 150 + 18 * repr(replay.start).count("\n")
+    size = f"width:680px;height:{height}px;border:0"
+    frame = f'<iframe sandbox="allow-scripts" srcdoc="{escape(page(replay))}" style="{size}"></iframe>'
     return f"<p>{text(replay)}</p>{frame}"
 
 
@@ -255,8 +225,7 @@ def _tournament(tournament: Any) -> str:
             for score in scores
         )
         cells = (
-            _cell("" if np.isnan(score) else f"{score:.0%}", shade)
-            for score, shade in zip(scores, shades, strict=True)
+            _cell("" if np.isnan(score) else f"{score:.0%}", shade) for score, shade in zip(scores, shades, strict=True)
         )
         own = standings.loc[name]
         ratings = (
@@ -278,14 +247,12 @@ def _convergence(run: Any) -> str:
     from gametheory.plot.games import bounds
 
     picture = (
-        as_image(lambda ax: bounds(run, ax=ax), (6, 3), "Bounds on V")
-        if len(getattr(run, "history", "-"))
-        else ""
+        as_image(lambda ax: bounds(run, ax=ax), (6, 3), "Bounds on V") if len(getattr(run, "history", "-")) else ""
     )
     return f"<p>{text(run)}</p>{picture}"
 
 
-_VIEWS = {
+_VIEWS: dict[str, Callable[[Any], str]] = {
     "MatrixGame": _matrix,
     "Solution": _solution,
     "Comparison": _comparison,

@@ -63,9 +63,7 @@ def _advance(position: Any, history: list[Any], seen: dict[Any, Any], draw: rand
         raise GameError(f"the game had not ended: moves() must come back empty within {MAX_DEPTH:,} moves")
     facts = _facts(position)
     if facts != _facts(position):
-        raise GameError(
-            "the position gave two different answers: its methods must not be random or change it"
-        )
+        raise GameError("the position gave two different answers: its methods must not be random or change it")
     with _calling("key"):
         key = key_of(position)
     if has_usable_key(key) and seen.setdefault(key, facts) != facts:
@@ -96,22 +94,16 @@ def _facts(position: Any) -> tuple[int, list[float], list[list[Any]], float]:
     with _calling("chances"):
         chances = [chance for chance, _ in chances_of(position)]
         if chances and not (min(chances) > 0 and math.isclose(sum(chances), 1)):
-            raise GameError(
-                f"the probabilities from chances() must be above 0 and sum to 1: they are {chances}"
-            )
+            raise GameError(f"the probabilities from chances() must be above 0 and sum to 1: they are {chances}")
     if chances:
         return 0, chances, [], score
     with _calling("moves"):
         sides = [position.moves(1), position.moves(2)] if is_simultaneous(position) else [position.moves()]
         for moves in sides:
             if not (hasattr(moves, "__len__") and hasattr(moves, "__getitem__")):
-                raise GameError(
-                    f"moves() must return a list or a range: it returned a {type(moves).__name__}"
-                )
+                raise GameError(f"moves() must return a list or a range: it returned a {type(moves).__name__}")
             if len(set(moves)) < len(moves) or (None in moves and len(moves) > 1):
-                raise GameError(
-                    f"moves() must list each move once, and None is not a move: it returned {moves}"
-                )
+                raise GameError(f"moves() must list each move once, and None is not a move: it returned {moves}")
     sides = [list(moves) for moves in sides]
     if any(sides) and not all(sides):
         raise GameError("only one player has moves: give the other a move that does nothing")
@@ -150,4 +142,7 @@ def _compiled_problems(state: Any) -> Iterator[str]:
         yield str(error)
     else:
         if not math.isclose(fast.value, plain.value, abs_tol=1e-9):
-            yield f"At depth {plain.depth}, the value is {fast.value} compiled but {plain.value} in plain Python: does an integer overflow 64 bits, or does key() leave something out?"
+            yield (
+                f"At depth {plain.depth}, the value is {fast.value} compiled but {plain.value} in plain Python: "
+                "does an integer overflow 64 bits, or does key() leave something out?"
+            )

@@ -36,8 +36,8 @@ class Choice(NamedTuple):
 class Comparison:
     """`maximin` <= `value` <= `minimax`: alpha-beta moving first, V, and alpha-beta moving second.
 
-    All are player 1's. `leaves` is how many positions alpha-beta scored in each move order: at depth 1,
-    cells of the matrix.
+    All are player 1's. `looked_at` is how much alpha-beta had to look at in each move order: cells of the
+    matrix at depth 1, and otherwise positions.
     """
 
     position: Any
@@ -47,7 +47,7 @@ class Comparison:
     value: float
     minimax: float
     choices: tuple[Choice, Choice, Choice]
-    leaves: tuple[int, int]
+    looked_at: tuple[int, int]
 
     _repr_html_ = display.notebook_view
 
@@ -83,7 +83,7 @@ class Comparison:
             "minimax": self.minimax,
             "saddle_point": self.has_saddle_point,
             "mixing_gain": self.mixing_gain,
-            "leaves": list(self.leaves),
+            "looked_at": list(self.looked_at),
             "choices": [
                 {**choice._asdict(), "strategy": choice.strategy.tolist(), "reply": str(choice.reply)}
                 for choice in self.choices
@@ -93,16 +93,10 @@ class Comparison:
 
     def verdict(self) -> list[str]:
         """Whether mixing matters and what alpha-beta had to look at, in two sentences."""
-        saddle = (
-            "The matrix has a saddle point" if self.has_saddle_point else "The matrix has no saddle point"
-        )
-        gain = (
-            f"mixing gains {display.rounded(self.mixing_gain)}"
-            if self.mixing_gain
-            else "mixing gains nothing"
-        )
-        scored = f"of its {self.matrix.payoffs.size:,} cells" if self.depth == 1 else "leaves"
-        first, second = self.leaves
+        saddle = "The matrix has a saddle point" if self.has_saddle_point else "The matrix has no saddle point"
+        gain = f"mixing gains {display.rounded(self.mixing_gain)}" if self.mixing_gain else "mixing gains nothing"
+        scored = f"of its {self.matrix.payoffs.size:,} cells" if self.depth == 1 else "positions"
+        first, second = self.looked_at
         return [
             f"{saddle}; {gain}.",
             f"Alpha-beta looked at {first:,} {scored} moving first, and {second:,} moving second.",
@@ -160,10 +154,7 @@ def compare(
     else:
         with Budget() as budget:
             payoffs = NashSearch(position).solve(position, turns, budget, whole=True).payoffs
-    labels = (
-        [describe(position, move) for move in side] if hasattr(position, "describe") else side
-        for side in moves
-    )
+    labels = ([describe(position, move) for move in side] if hasattr(position, "describe") else side for side in moves)
     solution = solve(MatrixGame(payoffs, *labels), method)
     searched = _OneTurn(solution.game.payoffs) if turns == 1 else position
     plies = None if turns == TO_THE_END else plies_in(turns)
@@ -171,29 +162,24 @@ def compare(
     # Moving second, player 1 answers the move that player 2 shows.
     answer = alphabeta(InTurns(searched, 2).play(second.move), plies and plies - 1, table=turns > 1).move
     own_moves: Sequence[Any] = searched.moves(1)
-    leading, answering = (
-        np.eye(1, len(own_moves), list(own_moves).index(move))[0] for move in (first.move, answer)
-    )
+    leading, answering = (np.eye(1, len(own_moves), list(own_moves).index(move))[0] for move in (first.move, answer))
     maximin, minimax = first.value, second.first_players_value
     # V is known to within the solver's tolerance, and alpha-beta's values are exact bounds on it.
     value = min(max(float(solution.value), maximin), minimax)
+    work = (first.leaves, second.leaves) if turns == 1 else (first.nodes, second.nodes)
     choices = (
         _choice("alpha-beta moving first", leading, maximin, value, solution.game),
         _choice("Nash", solution.row, value, value, solution.game),
         _choice("alpha-beta moving second", answering, minimax, value, solution.game),
     )
-    return Comparison(
-        position, depth, solution, maximin, value, minimax, choices, (first.leaves, second.leaves)
-    )
+    return Comparison(position, depth, solution, maximin, value, minimax, choices, work)
 
 
 def _checked(position: Any, candidates: int | None) -> Any:
     if not is_simultaneous(position):
         raise GameError("the players take turns in this game, so alpha-beta finds V itself: use gt.alphabeta")
     if chances_of(position):
-        raise GameError(
-            "chance moves first here, so there is no matrix yet: compare one of position.chances()"
-        )
+        raise GameError("chance moves first here, so there is no matrix yet: compare one of position.chances()")
     if is_over(position):
         raise GameError("the game is over, so there are no moves to compare")
     return position if candidates is None else narrowed(position, candidates)

@@ -115,9 +115,7 @@ def induce(
                     numbers = _enlarged(numbers, base + node_size(m, n))
                 # Skipping cells pays when they are costly: not when they are leaves, or mostly in the table.
                 pays = depth > 1 and m * n > 9 and 4 * recalled < 3 * nodes
-                lazy = (oracle == ALWAYS or (oracle == WHERE_IT_PAYS and pays)) and not (
-                    whole_root and len(stack) == 1
-                )
+                lazy = (oracle == ALWAYS or (oracle == WHERE_IT_PAYS and pays)) and not (whole_root and len(stack) == 1)
                 open_node(numbers, base, m, n, lazy)
                 if len(stack) > MAX_DEPTH:
                     status = TOO_DEEP
@@ -152,9 +150,7 @@ def induce(
                 del draws[end:]
             known = True
             if has_keys:
-                table.remember(
-                    key_of(position), value, value, depth if estimates > estimates_before else -depth, 0
-                )
+                table.remember(key_of(position), value, value, depth if estimates > estimates_before else -depth, 0)
             if len(stack) == 1:
                 stack.pop()
             else:

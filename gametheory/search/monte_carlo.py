@@ -71,9 +71,7 @@ def mcts(
         raise GameError(f'rule must be "uct" or "regret", not {rule!r}')
     exploration = _EXPLORATION[rule] if exploration is None else exploration
     if not 0 <= exploration <= (1 if rule == "regret" else 1e9):
-        raise GameError(
-            f"exploration must not be negative, or above 1 for regret matching, and it is {exploration}"
-        )
+        raise GameError(f"exploration must not be negative, or above 1 for regret matching, and it is {exploration}")
     if chances_of(position) or is_over(position):
         raise GameError("no player has a move to choose here: the game is over, or chance is next")
     if simulations is not None or seconds is None:
@@ -81,9 +79,7 @@ def mcts(
     playout = MAX_DEPTH if playout is None else whole_number("playout", playout, 0, MAX_DEPTH)
     depth = MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH)
     runner, (rows, cols) = Runner(position, memory=memory / 2), moves_on_offer(position)
-    tuning = Tuning(
-        rule == "regret", float(exploration), playout, depth, 2 + int(memory * 2**20 / _NODE_BYTES)
-    )
+    tuning = Tuning(rule == "regret", float(exploration), playout, depth, 2 + int(memory * 2**20 / _NODE_BYTES))
     weights, random = np.zeros(len(rows) + len(cols)), np.random.default_rng(whole_number("seed", seed, 0))
     with Budget(nodes=simulations, seconds=seconds) as budget:
         try:

@@ -60,7 +60,8 @@ class NashResult:
     def __repr__(self) -> str:
         depth = f"solved at depth {self.depth}" if self.solved else f"depth {self.depth}"
         lines = [
-            f"V = {display.number(round(self.value, 12))}, {depth}, {self.nodes:,} nodes, {self.matrices:,} matrix games"
+            f"V = {display.number(round(self.value, 12))}, {depth}, "
+            f"{self.nodes:,} nodes, {self.matrices:,} matrix games"
         ]
         return "\n".join(lines + strategy_lines(self))
 
@@ -87,9 +88,7 @@ def nash_search(
     """
     position = simultaneous_form(as_position(state, candidates, settings))
     if not is_simultaneous(position):
-        return _pure(
-            position, alphabeta(position, depth, seconds=seconds, nodes=nodes, table=table, memory=memory)
-        )
+        return _pure(position, alphabeta(position, depth, seconds=seconds, nodes=nodes, table=table, memory=memory))
     position = position if candidates is None else narrowed(position, candidates)
     budget = Budget(depth, nodes, seconds)
     search = NashSearch(position, table, memory, bounds, double_oracle)
@@ -148,14 +147,15 @@ class NashSearch:
         report = self._runner.run(induce, position, arguments, budget, must_finish=must_finish, answer=answer)
         _, nodes, value, _, _, numbers, _, m, n, matrices, estimates, reached = report
         payoffs, row, col, _ = np.split(numbers[: m * n + m + n].copy(), np.cumsum([m * n, m, n]))
-        moves = (position.moves(1), position.moves(2)) if m else ((), ())
+        rows, cols = moves_on_offer(position) if m else ((), ())
         depth = reached if depth == TO_THE_END else depth
         return NashResult(
             position,
             value,
             row,
             col,
-            *moves,
+            rows,
+            cols,
             payoffs.reshape(m, n),
             depth,
             nodes,
@@ -172,8 +172,7 @@ class NashSearch:
         self._bounding[BOUNDED_VALUE] = math.nan
         with contextlib.suppress(OutOfBudgetError):
             lower, upper = (
-                self._in_turns.run(negamax, InTurns(position, first), arguments, allowance)
-                for first in (1, 2)
+                self._in_turns.run(negamax, InTurns(position, first), arguments, allowance) for first in (1, 2)
             )
             if lower[2] == upper[2]:
                 self._bounding[BOUNDED_VALUE], self._bounding[BOUNDED_EXACTLY] = (
@@ -184,17 +183,13 @@ class NashSearch:
         if self._bounds == WHERE_IT_PAYS:
             # A failure must be worked off before the next try, so little is lost where bounds never meet.
             wasted = allowance.spent if math.isnan(self._bounding[BOUNDED_VALUE]) else 0
-            self._bounding[NEXT_TRY] = (
-                nodes + 8 * wasted + (_COST_OF_ASKING if self._runner.is_compiled else 0)
-            )
+            self._bounding[NEXT_TRY] = nodes + 8 * wasted + (_COST_OF_ASKING if self._runner.is_compiled else 0)
 
 
 def _pure(position: Any, found: SearchResult) -> NashResult:
     """A game played in turns needs no mixing."""
     rows, cols = moves_on_offer(position) if found.move is not None else ([], [])
-    row, col = (
-        np.array([float(move is None or move == found.move) for move in side]) for side in (rows, cols)
-    )
+    row, col = (np.array([float(move is None or move == found.move) for move in side]) for side in (rows, cols))
     payoffs = np.full((len(rows), len(cols)), np.nan)
     return NashResult(
         position,

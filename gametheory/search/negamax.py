@@ -86,11 +86,7 @@ def negamax(
             known, entry_depth, hint = False, 0, move
             if has_keys and child_depth >= _SHALLOWEST_KEPT:
                 least, most, entry_depth, hint = table.recall(key_of(child))
-                if (
-                    stack
-                    and holds_at(entry_depth, child_depth)
-                    and (least == most or least >= high or most <= low)
-                ):
+                if stack and holds_at(entry_depth, child_depth) and (least == most or least >= high or most <= low):
                     known, value = True, most if most <= low else least
                     estimates += entry_depth > 0
             if has_chance and not known:

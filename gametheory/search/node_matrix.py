@@ -60,9 +60,7 @@ def advance_node(numbers: Floats, at: int, m: int, n: int) -> tuple[int, float]:
                 return MISSED, 0.0
             found = np.empty(rows + 2 * cols)
             tableau = blank_tableau(rows, cols, np.float64)
-            lower, upper = attempt(
-                payoffs, tableau, found[:rows], found[rows : rows + cols], found[rows + cols :]
-            )
+            lower, upper = attempt(payoffs, tableau, found[:rows], found[rows : rows + cols], found[rows + cols :])
             if not lower <= upper:
                 return MISSED, 0.0
             adopt(numbers, at, m, n, members, found)

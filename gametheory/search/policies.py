@@ -121,14 +121,10 @@ class _Fixed:
         chosen = self.policies[player](view.viewed if isinstance(view, AtOnce) else view, player)
         mix = chosen if isinstance(chosen, Mapping) else {chosen: 1.0}
         if not (all(weight >= 0 for weight in mix.values()) and abs(sum(mix.values()) - 1) < 1e-9):
-            raise GameError(
-                f"player {player}'s policy gave probabilities that are negative or do not sum to 1: {mix}"
-            )
+            raise GameError(f"player {player}'s policy gave probabilities that are negative or do not sum to 1: {mix}")
         for move in mix:
             if mix[move] and move not in legal:
-                raise IllegalMoveError(
-                    f"player {player}'s policy chose {move!r}, but the legal moves are {legal}"
-                )
+                raise IllegalMoveError(f"player {player}'s policy chose {move!r}, but the legal moves are {legal}")
         return [(legal[legal.index(move)], float(weight)) for move, weight in mix.items() if weight]
 
 
@@ -149,9 +145,7 @@ class _Facing:
         return [None] if len(self.fixed.policies) == 2 else self.view.moves(self.fixed.free)
 
     def _pairs(self, move: Any) -> list[tuple[float, tuple[Any, Any]]]:
-        ones, twos = (
-            self.fixed.mix(self.view, who) if who in self.fixed.policies else [(move, 1.0)] for who in (1, 2)
-        )
+        ones, twos = (self.fixed.mix(self.view, who) if who in self.fixed.policies else [(move, 1.0)] for who in (1, 2))
         return [(p * q, (one, two)) for one, p in ones for two, q in twos]
 
     def play(self, move: Any) -> "_Facing":
@@ -162,18 +156,11 @@ class _Facing:
 
     def chances(self) -> list[tuple[float, "_Facing"]]:
         if self.chosen:
-            return [
-                (chance, _Facing(self.view.step(*pair), self.fixed))
-                for chance, pair in self._pairs(*self.chosen)
-            ]
+            return [(chance, _Facing(self.view.step(*pair), self.fixed)) for chance, pair in self._pairs(*self.chosen)]
         return [(chance, _Facing(view, self.fixed)) for chance, view in chances_of(self.view)]
 
     def score(self) -> float:
-        return (
-            sum(chance * after.score() for chance, after in self.chances())
-            if self.chosen
-            else self.view.score()
-        )
+        return sum(chance * after.score() for chance, after in self.chances()) if self.chosen else self.view.score()
 
     def key(self) -> Any:
         return self.fixed.key(self.view), self.chosen

@@ -52,9 +52,7 @@ class OutOfBudgetError(Exception):
 class Budget:
     """The limits of one search, what it has spent, and its progress line."""
 
-    def __init__(
-        self, depth: int | None = None, nodes: int | None = None, seconds: float | None = None
-    ) -> None:
+    def __init__(self, depth: int | None = None, nodes: int | None = None, seconds: float | None = None) -> None:
         if seconds is not None and not (isinstance(seconds, numbers.Real) and seconds > 0):
             raise GameError(f"seconds must be a number above 0, not {seconds!r}")
         self.depth = TO_THE_END if depth is None else whole_number("depth", depth, 0, MAX_DEPTH)
@@ -112,20 +110,16 @@ class Budget:
 class Runner:
     """How searches reach one game."""
 
-    def __init__(
-        self, position: Any, table: bool = True, memory: float = DEFAULT_MEMORY, plain: bool = False
-    ) -> None:
+    def __init__(self, position: Any, table: bool = True, memory: float = DEFAULT_MEMORY, plain: bool = False) -> None:
         if not (isinstance(memory, numbers.Real) and 0 < memory <= 2**20):
             raise GameError(f"memory is in megabytes, above 0 and at most {2**20:,}, not {memory!r}")
         rules = rules_of(position)
-        self.is_compiled = getattr(rules, "is_compiled", False) and not plain
+        self.is_compiled: bool = getattr(rules, "is_compiled", False) and not plain
         keys = bool(table) and (self.is_compiled or has_usable_key(key_of(rules)))
-        self.features = Features(hasattr(rules, "reward"), hasattr(rules, "chances"), keys)
-        self.bound = float(rules.bound()) if hasattr(rules, "bound") else math.inf
+        self.features: Features = Features(hasattr(rules, "reward"), hasattr(rules, "chances"), keys)
+        self.bound: float = float(rules.bound()) if hasattr(rules, "bound") else math.inf
         megabytes = memory if table else 0
-        self.table: HashTable | DictTable = (
-            hash_table(megabytes) if self.is_compiled else DictTable(megabytes)
-        )
+        self.table: HashTable | DictTable = hash_table(megabytes) if self.is_compiled else DictTable(megabytes)
 
     def run(
         self,
@@ -150,9 +144,7 @@ class Runner:
         try:
             while True:
                 if control[0] <= nodes:
-                    allowance = (
-                        budget.slice if must_finish else min(budget.slice, budget.nodes - budget.spent)
-                    )
+                    allowance = budget.slice if must_finish else min(budget.slice, budget.nodes - budget.spent)
                     control[0], began = nodes + max(1, allowance), time.perf_counter()
                 report = next(walk)
                 budget.spent, nodes = budget.spent + report[1] - nodes, report[1]
@@ -193,6 +185,4 @@ def _why_not_compiled(position: Any, error: Exception) -> str:
     detail = str(error).rpartition("Failed in nopython mode pipeline")[2].partition("During:")[0]
     lines = [line.strip() for line in detail.splitlines()[1:] if line.strip()]
     name = type(rules_of(position)).__qualname__
-    return f"{name} cannot be compiled; without @gt.compiled it runs as plain Python.\n" + "\n".join(
-        lines[:8]
-    )
+    return f"{name} cannot be compiled; without @gt.compiled it runs as plain Python.\n" + "\n".join(lines[:8])

@@ -87,9 +87,7 @@ def sample(
             path.append((node, i, j))
             node = child
 
-        value = _play_out(
-            positions[node], min(tuning.playout, tuning.depth - turns), has_chance, spare, draws, random
-        )
+        value = _play_out(positions[node], min(tuning.playout, tuning.depth - turns), has_chance, spare, draws, random)
         if not abs(value) < math.inf:
             yield NOT_A_NUMBER, visits[0], value
             return
@@ -145,9 +143,7 @@ def _pick(
             tries = weights[first + k]
             if tries == 0:
                 return k
-            promise = merits[first + k] / tries + tuning.exploration * max(spread, 1e-9) * math.sqrt(
-                reach / tries
-            )
+            promise = merits[first + k] / tries + tuning.exploration * max(spread, 1e-9) * math.sqrt(reach / tries)
             if promise > best:
                 chosen, best = k, promise
     return chosen
@@ -164,9 +160,7 @@ def _draw(draws: list[Any], first: int, count: int, random: Any) -> int:
 
 
 @allocating_helper
-def _play_out(
-    position: Any, turns: int, has_chance: bool, moves: list[Any], draws: list[Any], random: Any
-) -> float:
+def _play_out(position: Any, turns: int, has_chance: bool, moves: list[Any], draws: list[Any], random: Any) -> float:
     """The rewards and the last score of up to `turns` turns of random play."""
     total, drawn = 0.0, len(draws)
     while turns > 0:

@@ -51,9 +51,7 @@ class Node:
             window = ", ".join(map(display.number, node.window))
             pruned = ", ".join(describe(node.position, move) for move in node.pruned)
             line = f"{'  ' * depth}{node.label or 'root'} {node.relation} {display.number(node.value)}"
-            lines.append(
-                line + f"  window ({window})" * bool(node.children) + f"  pruned: {pruned}" * bool(pruned)
-            )
+            lines.append(line + f"  window ({window})" * bool(node.children) + f"  pruned: {pruned}" * bool(pruned))
         hidden = len(lines) - _LINES_SHOWN
         return "\n".join(lines[:_LINES_SHOWN] + [f"... and {hidden:,} more nodes"] * (hidden > 0))
 

@@ -110,8 +110,8 @@ def _search(
             if finished and solved and _for_mover(position, value) <= -runner.bound:
                 move = finished[1]
             finished = value, move, depth
-            counts, recorded = (leaves, cutoffs), recorder and recorder.root
-            if solved and pruning or not estimates:
+            counts, recorded = (leaves, cutoffs), recorder.root if recorder else None
+            if (solved and pruning) or not estimates:
                 break
     assert finished is not None
     value, move, depth = finished

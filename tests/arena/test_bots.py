@@ -40,10 +40,7 @@ def test_settings_by_name():
         gt.bot("nash", candidates=3, earliest_departure=(2, 0)),
     )
     assert written == given
-    assert (
-        gt.play_game("greedy:most_steps=1", "turtle", SHORT).moves
-        != gt.play_game("greedy", "turtle", SHORT).moves
-    )
+    assert gt.play_game("greedy:most_steps=1", "turtle", SHORT).moves != gt.play_game("greedy", "turtle", SHORT).moves
 
 
 @pytest.mark.parametrize(

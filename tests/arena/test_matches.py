@@ -68,7 +68,8 @@ def test_a_function_is_known_by_all_that_it_uses():
     def digest(helper="x + LIMIT", limit=3, method=1):
         cell = {"__name__": "__main__"}
         exec(
-            f"LIMIT = {limit}\nclass A:\n def f(self): return {method}\ndef helper(x): return {helper}\ndef bot(s): return [helper(k) for k in A().f()], bot, {{'a', 'b'}}",
+            f"LIMIT = {limit}\nclass A:\n def f(self): return {method}\ndef helper(x): return {helper}\n"
+            "def bot(s): return [helper(k) for k in A().f()], bot, {'a', 'b'}",
             cell,
         )
         return identity.digest(cell["bot"])
@@ -105,9 +106,7 @@ def test_workers_play_the_same_games_with_a_bot_from_a_cell():
     def leftmost(position):
         return min(position.moves())
 
-    here, there = (
-        gt.match(leftmost, "random", 10, starts=games.connect_four(), store=None, workers=n) for n in (1, 2)
-    )
+    here, there = (gt.match(leftmost, "random", 10, starts=games.connect_four(), store=None, workers=n) for n in (1, 2))
     assert here.games[RESULTS].equals(there.games[RESULTS])
 
 

@@ -18,12 +18,7 @@ def test_sweeps_and_all_draws_keep_a_sensible_interval():
     assert 0 < sweep.elo_low < sweep.elo < sweep.elo_high == math.inf
     assert nearly.score_low < sweep.score_low
     assert drawn.score_low < 0.4 < 0.6 < drawn.score_high
-    assert (
-        0
-        < gt.log_likelihood_ratio([0, 0, 0, 0, 10], 0, 20)
-        < gt.log_likelihood_ratio([0, 0, 0, 0, 100], 0, 20)
-        < 10
-    )
+    assert 0 < gt.log_likelihood_ratio([0, 0, 0, 0, 10], 0, 20) < gt.log_likelihood_ratio([0, 0, 0, 0, 100], 0, 20) < 10
 
 
 @pytest.mark.parametrize("pairs", [5, 20, 200])

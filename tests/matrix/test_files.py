@@ -182,9 +182,7 @@ def test_gambits_files(shared):
     folder = shared / "matrices/nfg"
     for name, case in json.loads((folder / "values.json").read_text())["files"].items():
         if case["value"] is None:
-            with pytest.raises(
-                gt.GameError, match="constant-sum" if "sum" in case["expect"] else "3 players"
-            ):
+            with pytest.raises(gt.GameError, match="constant-sum" if "sum" in case["expect"] else "3 players"):
                 gt.read_game(folder / name)
         else:
             game = gt.read_game(folder / name)

@@ -27,9 +27,7 @@ FAMILIES = {
     "integer offset": lambda draw, shape: small(draw, shape) + 2**62,
     "tiny": lambda draw, shape: small(draw, shape) * draw.choice([1e-12, 1e-300, 5e-324]),
     "huge": lambda draw, shape: small(draw, shape) * draw.choice([1e15, 1e300, 5e307]),
-    "wins": lambda draw, shape: np.where(
-        draw.random(shape) < 0.3, draw.choice([-1e9, 1e9], shape), small(draw, shape)
-    ),
+    "wins": lambda draw, shape: np.where(draw.random(shape) < 0.3, draw.choice([-1e9, 1e9], shape), small(draw, shape)),
     "tie-breaks": lambda draw, shape: (
         small(draw, (shape[0], 2)) @ small(draw, (2, shape[1])) + 1e-9 * small(draw, shape)
     ),
@@ -107,9 +105,7 @@ def test_exact_answers(family):
 def test_the_exact_method_recovers_from_any_basis(seed):
     draw = np.random.default_rng(seed)
     payoffs, size = draw.integers(-1, 2, (7, 9)).astype(object), draw.integers(1, 7)
-    check_exact(
-        payoffs, *solve_rational(payoffs, [*draw.permutation(7)[:size]], [*draw.permutation(9)[:size]])
-    )
+    check_exact(payoffs, *solve_rational(payoffs, [*draw.permutation(7)[:size]], [*draw.permutation(9)[:size]]))
 
 
 def test_floats_fall_back_on_exact_arithmetic(monkeypatch):
@@ -124,9 +120,7 @@ def test_the_hard_matrices(shared):
         assert gt.solve(case["matrix"], exact=True).value == Fraction(case["value"])
         floats = exactly(np.array(case["matrix"], object)).astype(case.get("dtype", float))
         spread, value = np.ptp(floats.astype(float)), float(Fraction(case["value"]))
-        assert abs(check(floats).value - value) <= 1e-9 * min(1, spread) + 1e-13 * spread + np.spacing(
-            abs(value)
-        )
+        assert abs(check(floats).value - value) <= 1e-9 * min(1, spread) + 1e-13 * spread + np.spacing(abs(value))
 
 
 def test_pennies_beside_a_huge_loss():

@@ -132,9 +132,7 @@ def test_max_entropy(seed):
     assert gt.as_game(payoffs).exploitability(row, col) < 1e-12
     corners = np.array(gt.extreme_strategies(payoffs)[0], float)
     mix = cp.Variable(len(corners), nonneg=True)
-    best = cp.Problem(
-        cp.Maximize(cp.sum(cp.entr(mix @ corners[:, corners.any(axis=0)]))), [cp.sum(mix) == 1]
-    ).solve()
+    best = cp.Problem(cp.Maximize(cp.sum(cp.entr(mix @ corners[:, corners.any(axis=0)]))), [cp.sum(mix) == 1]).solve()
     assert entr(row).sum() == pytest.approx(best, abs=1e-6)
 
 

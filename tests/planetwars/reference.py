@@ -44,9 +44,7 @@ class Future:
                 owner, ships = self.held[p][t]
                 after = fight(owner, ships - self.leaving[p][t], planet.growth, self.arriving[p][t + 1])
                 self.held[p].append(after[:2])
-        self.gone = {
-            (who, p): self.surplus_by_turn(who, p) for who in (1, 2) for p in range(len(self.planets))
-        }
+        self.gone = {(who, p): self.surplus_by_turn(who, p) for who in (1, 2) for p in range(len(self.planets))}
 
     def land(self, player, target, turn, ships):
         if turn <= self.horizon:
@@ -58,9 +56,7 @@ class Future:
         gone = [0]
         for t in range(self.horizon + 1):
             retaken = [self.held[p][later][1] - 1 for later in left if later > t and later - 1 not in left]
-            gone.append(
-                min([n for later, n in left.items() if later >= t] + retaken) if t in left else gone[-1]
-            )
+            gone.append(min([n for later, n in left.items() if later >= t] + retaken) if t in left else gone[-1])
         return gone[1:]
 
     def reach(self, player, p, turn, departure):
@@ -106,9 +102,7 @@ def evaluate(state, first, second, settings, horizon):
         future.allow_for_parries(settings.earliest_departure)
     score, pressure, delay = 0, 0, settings.positional_departure
     for p in range(len(state.planets)):
-        for (player, sign), (t, (owner, ships)) in itertools.product(
-            [(1, 1), (2, -1)], enumerate(idle.held[p])
-        ):
+        for (player, sign), (t, (owner, ships)) in itertools.product([(1, 1), (2, -1)], enumerate(idle.held[p])):
             defenders = idle.reach(player, p, t - delay, 0) + (-ships if owner == 3 - player else ships)
             if idle.reach(3 - player, p, t, 0) > defenders:
                 pressure += sign * future.reach(player, p, t, delay)
@@ -116,16 +110,13 @@ def evaluate(state, first, second, settings, horizon):
         if taker:
             cases = (0, capture, capture + 1) if capture and settings.sniping else (0,)
             scores = [
-                future.full_attack(p, settings.earliest_departure, max(t, settings.earliest_arrival))[0]
-                for t in cases
+                future.full_attack(p, settings.earliest_departure, max(t, settings.earliest_arrival))[0] for t in cases
             ]
             score += min(scores) if taker == 1 else max(scores)
         else:
             score += sum(arriving[2] - arriving[1] for arriving in future.arriving[p])
     most_ships = sum(p.ships + p.growth * horizon for p in state.planets) + sum(f.ships for f in state.fleets)
-    return score + settings.positional_weight * pressure / (
-        max(1, most_ships) * len(state.planets) * (horizon + 1)
-    )
+    return score + settings.positional_weight * pressure / (max(1, most_ships) * len(state.planets) * (horizon + 1))
 
 
 def random_state(seed, scale=1):
@@ -139,9 +130,7 @@ def random_state(seed, scale=1):
     ]
     for _ in range(draw.randint(0, 8)):
         source, target = draw.sample(range(len(places)), 2)
-        lines.append(
-            f"F {draw.randint(1, 2)} {scale * draw.randint(1, 12)} {source} {target} 9 {draw.randint(1, 9)}"
-        )
+        lines.append(f"F {draw.randint(1, 2)} {scale * draw.randint(1, 12)} {source} {target} 9 {draw.randint(1, 9)}")
     return pw.parse("\n".join(lines))
 
 

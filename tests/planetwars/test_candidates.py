@@ -12,9 +12,7 @@ from tests.planetwars import reference
 def midgame(seed):
     state = pw.random_map(seed)
     for _ in range(5 + 3 * seed):
-        state = state.step(
-            pw.candidates(state, 1, 1)[0], pw.candidates(state, 2, 2)[0] if state.turn % 3 else []
-        )
+        state = state.step(pw.candidates(state, 1, 1)[0], pw.candidates(state, 2, 2)[0] if state.turn % 3 else [])
     return state
 
 

@@ -26,19 +26,13 @@ def random_settings(draw):
 def check_against_reference(state, draw, shape):
     settings = random_settings(draw)
     rows, cols = ([reference.random_move(draw, state, k + 1) for _ in range(shape[k])] for k in (0, 1))
-    expected = [
-        [reference.evaluate(state, row, col, settings, settings.horizon) for col in cols] for row in rows
-    ]
-    np.testing.assert_allclose(
-        pw.payoff_matrix(state, rows, cols, settings), expected, rtol=1e-15, atol=1e-12
-    )
+    expected = [[reference.evaluate(state, row, col, settings, settings.horizon) for col in cols] for row in rows]
+    np.testing.assert_allclose(pw.payoff_matrix(state, rows, cols, settings), expected, rtol=1e-15, atol=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_the_matrix_equals_the_reference(seed):
-    check_against_reference(
-        reference.random_state(seed), random.Random(seed), [(7, 11), (1, 40), (40, 1)][seed % 3]
-    )
+    check_against_reference(reference.random_state(seed), random.Random(seed), [(7, 11), (1, 40), (40, 1)][seed % 3])
 
 
 @pytest.mark.parametrize("scale", [100, 250, 1000, 10**7, 10**8, 10**11])
@@ -52,9 +46,7 @@ def test_counts_at_the_edge_of_a_width(total):
     state = pw.parse(f"P 0 0 1 {total - 25} 1\nP 2 0 2 0 1\nP 0 2 1 1 0")
     move = [(0, 1, total - 25, 0)]
     assert pw.future(state, move, [], FIXED).ships[-1, 1] == total - 25 - 2 + 10
-    assert pw.evaluate(state, move, [], FIXED) == pytest.approx(
-        reference.evaluate(state, move, [], FIXED, 12)
-    )
+    assert pw.evaluate(state, move, [], FIXED) == pytest.approx(reference.evaluate(state, move, [], FIXED, 12))
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -82,9 +74,7 @@ def test_surplus_is_the_most_that_can_leave_safely(seed):
 
     def is_safe(p, orders):
         after = reference.Future(state, (orders, ()), 12)
-        kept = all(
-            new == 1 for (old, _), (new, _) in zip(before.held[p], after.held[p], strict=True) if old == 1
-        )
+        kept = all(new == 1 for (old, _), (new, _) in zip(before.held[p], after.held[p], strict=True) if old == 1)
         return kept and sum(after.leaving[p]) == sum(order[2] for order in orders)
 
     for p in range(far):
@@ -127,16 +117,12 @@ def test_sniping_counts_against_a_careless_capture():
 def test_finishing_a_capture_is_not_charged_for_the_ships_already_sent():
     state = pw.parse("P 0 0 1 11 0\nP 2 0 0 90 1\nP 99 0 2 1 0\nF 1 80 0 1 2 1")
     fixed = pw.Settings(break_evens=0)
-    assert pw.evaluate(state, [(0, 1, 11)], [], fixed) - pw.evaluate(state, [], [], fixed) == pytest.approx(
-        28 - 10
-    )
+    assert pw.evaluate(state, [(0, 1, 11)], [], fixed) - pw.evaluate(state, [], [], fixed) == pytest.approx(28 - 10)
 
 
 def test_a_planet_that_can_be_saved_still_supplies_its_holder():
     state = pw.parse("P 0 0 1 60 5\nP 9 0 2 0 5\nP 11 0 2 100 0\nP 0 2 1 30 0")
-    aware, blind = (
-        pw.evaluate(state, [(0, 1, 46)], [], pw.Settings(parrying=flag)) for flag in (True, False)
-    )
+    aware, blind = (pw.evaluate(state, [(0, 1, 46)], [], pw.Settings(parrying=flag)) for flag in (True, False))
     assert aware < blind - 10
 
 
@@ -171,9 +157,7 @@ def test_bad_orders_never_reach_a_kernel(order):
         pw.future(pw.example(), [order])
 
 
-@pytest.mark.parametrize(
-    "bad", [{"horizon": 0}, {"horizon": 10**6}, {"earliest_departure": 2}, {"beam": 1.5}]
-)
+@pytest.mark.parametrize("bad", [{"horizon": 0}, {"horizon": 10**6}, {"earliest_departure": 2}, {"beam": 1.5}])
 def test_bad_settings_are_named(bad):
     with pytest.raises(gt.GameError, match=next(iter(bad))):
         pw.Settings(**bad)

@@ -44,9 +44,7 @@ def test_the_finals_maps_load(shared):
 def test_steps_match_the_reference(seed):
     state, draw = reference.random_state(seed), random.Random(seed)
     for _ in range(15):
-        moves = [
-            [order for order in reference.random_move(draw, state, who) if not order[3]] for who in (1, 2)
-        ]
+        moves = [[order for order in reference.random_move(draw, state, who) if not order[3]] for who in (1, 2)]
         expected = [held[1] for held in reference.Future(state, moves, 1).held]
         state = state.step(*([order[:3] for order in move] for move in moves))
         assert [(planet.owner, planet.ships) for planet in state.planets] == expected
@@ -114,9 +112,7 @@ def test_positions_are_immutable_values():
 
 def test_maps_as_people_save_them(tmp_path):
     path = tmp_path / "map.txt"
-    path.write_bytes(
-        b"\xef\xbb\xbf# caf\xe9\r\n\r\n p\t0  0 1 10 2 # home\r\nP 3.0 0 2 10 2\r\nP 0 1.5 0 5 1\r\ngo"
-    )
+    path.write_bytes(b"\xef\xbb\xbf# caf\xe9\r\n\r\n p\t0  0 1 10 2 # home\r\nP 3.0 0 2 10 2\r\nP 0 1.5 0 5 1\r\ngo")
     assert pw.read_map(path) == pw.parse(DUEL)
     pw.write_map(pw.example(), path)
     assert pw.read_map(path) == pw.example()
@@ -167,8 +163,7 @@ def test_random_maps_are_like_the_finals(seed):
     assert lengths.min() > 1
     assert np.abs(lengths - lengths.round()).min() > 0.00199
     views = [
-        sorted((distance[home, k], distance[3 - home, k], *p[3:]) for k, p in enumerate(planets))
-        for home in (1, 2)
+        sorted((distance[home, k], distance[3 - home, k], *p[3:]) for k, p in enumerate(planets)) for home in (1, 2)
     ]
     assert views[0] == views[1]
 

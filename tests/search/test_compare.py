@@ -41,7 +41,7 @@ def test_mixing_matters_in_the_example():
 
 def test_the_cells_that_alpha_beta_looks_at():
     result = gt.compare(pw.example())
-    for payoffs, leaves in zip((result.matrix.payoffs, -result.matrix.payoffs.T), result.leaves, strict=True):
+    for payoffs, leaves in zip((result.matrix.payoffs, -result.matrix.payoffs.T), result.looked_at, strict=True):
         alpha, count = -np.inf, 0
         for row in payoffs:
             refutations = np.flatnonzero(row <= alpha)
@@ -52,9 +52,7 @@ def test_the_cells_that_alpha_beta_looks_at():
 
 @pytest.mark.parametrize("method", ["scipy", "cvxpy", "nashpy"])
 def test_the_libraries_agree(method):
-    assert gt.compare(pw.example(), method=method).value == pytest.approx(
-        gt.compare(pw.example()).value, abs=2e-9
-    )
+    assert gt.compare(pw.example(), method=method).value == pytest.approx(gt.compare(pw.example()).value, abs=2e-9)
 
 
 def test_a_player_with_only_a_fleet_can_still_wait():
@@ -62,9 +60,7 @@ def test_a_player_with_only_a_fleet_can_still_wait():
     assert [str(move) for move in result.matrix.cols] == ["wait"]
 
 
-@pytest.mark.parametrize(
-    "state", [pw.parse("P 0 0 1 5 5\nP 9 0 0 5 1"), pw.parse(pw.example().to_text(), turn=200)]
-)
+@pytest.mark.parametrize("state", [pw.parse("P 0 0 1 5 5\nP 9 0 0 5 1"), pw.parse(pw.example().to_text(), turn=200)])
 def test_a_finished_game_is_refused(state):
     with pytest.raises(gt.GameError, match="game is over"):
         gt.compare(state)

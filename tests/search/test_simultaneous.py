@@ -57,9 +57,9 @@ class Matrix:
 def test_hard_matrices_inside_a_search(oracle):
     draw = np.random.default_rng(0)
     for _ in range(40):
-        payoffs = 100.0 * draw.integers(-1, 2, (12, 2)) @ draw.integers(
-            -1, 2, (2, 12)
-        ) + 1e-6 * draw.integers(-9, 9, (12, 12))
+        payoffs = 100.0 * draw.integers(-1, 2, (12, 2)) @ draw.integers(-1, 2, (2, 12)) + 1e-6 * draw.integers(
+            -9, 9, (12, 12)
+        )
         found = gt.nash_search(Matrix(payoffs), double_oracle=oracle)
         assert (payoffs @ found.col).max() - (found.row @ payoffs).min() < 1e-9
 
@@ -89,9 +89,7 @@ def test_the_reference_values(shared):
 def test_the_first_bids_of_shuffled_goofspiel(shared):
     bids = json.loads((shared / "search/goofspiel5_first_move.json").read_text())["first_move_by_upcard"]
     for prize, expected in bids.items():
-        assert gt.nash_search(games.goofspiel(5, "shuffled", prize=int(prize))).row == pytest.approx(
-            expected, abs=1e-6
-        )
+        assert gt.nash_search(games.goofspiel(5, "shuffled", prize=int(prize))).row == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(

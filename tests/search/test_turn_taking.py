@@ -26,9 +26,7 @@ def test_every_switch_gives_plain_minimax(seed):
                 assert start.reward(found.move) + rest == expected
 
 
-@pytest.mark.parametrize(
-    "start", [games.duel(), games.connect_four("4453"), games.random_tree(4, 9, 1)], ids=type
-)
+@pytest.mark.parametrize("start", [games.duel(), games.connect_four("4453"), games.random_tree(4, 9, 1)], ids=type)
 def test_compiled_games_give_plain_minimax(start):
     for depth in range(1, 8):
         expected = gt.minimax(start, depth).value
@@ -76,9 +74,7 @@ def test_there_is_a_move_when_every_move_loses():
 
 def test_the_quickest_win_is_chosen_with_no_depth_bonus():
     assert {
-        (found.value, found.move)
-        for depth in range(1, 6)
-        for found in [gt.alphabeta(games.tic_tac_toe("5214"), depth)]
+        (found.value, found.move) for depth in range(1, 6) for found in [gt.alphabeta(games.tic_tac_toe("5214"), depth)]
     } == {(1, 9)}
 
 

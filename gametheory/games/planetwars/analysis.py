@@ -81,9 +81,7 @@ def future(state: State, first: Any = (), second: Any = (), settings: Settings =
     return Future(_lane(block.owner).T, _lane(block.ships).T)
 
 
-def surplus(
-    state: State, player: int, first: Any = (), second: Any = (), settings: Settings = DEFAULTS
-) -> Ints:
+def surplus(state: State, player: int, first: Any = (), second: Any = (), settings: Settings = DEFAULTS) -> Ints:
     """By [turn, planet], the most ships that `player` can send away, on top of the earlier turns' surplus.
 
     Sending them makes no scheduled order impossible, loses nothing to the fleets in flight, and brings
@@ -148,9 +146,7 @@ def payoff_matrix(
     view = forecast(state, settings)
     first, second = checked_plans(state, 1, rows), checked_plans(state, 2, cols)
     check_shape((first.size, second.size))
-    return MatrixGame(
-        view.payoffs(first, second, threads=threads), Moves(view, 1, first), Moves(view, 2, second)
-    )
+    return MatrixGame(view.payoffs(first, second, threads=threads), Moves(view, 1, first), Moves(view, 2, second))
 
 
 def _foreseen(state: State, first: Any, second: Any, settings: Settings) -> tuple[Forecast, Block, Attack]:

@@ -166,7 +166,7 @@ def _supply_holder(board: Board, block: Block, attack: Attack, p: int) -> None:
 
 @helper
 def _wasted(block: Block, p: int) -> Lanes:
-    """The score of a planet that stays neutral. Unless lost ships count, finishing a capture would seem to cost them."""
+    """The score of a planet that stays neutral. If this were 0, finishing a capture would seem to cost those ships."""
     score = spread(0, block.owner)
     for t in range(block.owner.shape[1]):
         score += load(block.arrivals, (1, p, t)) - load(block.arrivals, (0, p, t))
@@ -213,9 +213,7 @@ def score_cells(
                 if block.has_surplus[side, p]:
                     for t in range(block.owner.shape[1]):
                         if scoring.pressure[side, p, t]:
-                            pressure += (
-                                to_floats(load(block.surplus, (side, p, t))) * scoring.pressure[side, p, t]
-                            )
+                            pressure += to_floats(load(block.surplus, (side, p, t))) * scoring.pressure[side, p, t]
         store(totals, (0,), ships + pressure * scoring.pressure_unit)
         for lane in range(min(lanes, len(scores) - done)):
             scores[done + lane] = totals[lane]

@@ -69,9 +69,7 @@ class Forecast:
         scoring, departures = self._scoring, departures or self.settings.earliest_departure
 
         def score(cells: slice) -> None:
-            score_cells(
-                self.board, *self.workspace(), scoring, departures, first, second, cells.start, scores[cells]
-            )
+            score_cells(self.board, *self.workspace(), scoring, departures, first, second, cells.start, scores[cells])
 
         in_slices(score, len(scores), 32 * (1 + _WORK_A_SLICE // (32 * self.outlook.owner.size)), threads)
         return scores.reshape(len(first.spans), len(second.spans))
@@ -102,7 +100,7 @@ def _first_lane(board: Board, block: Block, attack: Attack) -> tuple[Ints, Ints,
     planets, turns, _ = block.owner.shape
     owner, ships = np.empty((planets, turns), np.int64), np.empty((planets, turns), np.int64)
     surplus, reach = np.empty((2, planets, turns), np.int64), np.empty((2, planets, turns), np.int64)
-    at_once = np.int64(0)
+    at_once = int(np.int64(0))  # not a literal, or `gather` would be compiled again for it
     for p in range(planets):
         gather(board, block, attack, p, (at_once, at_once))
         for t in range(turns):

@@ -26,9 +26,7 @@ class Batch(NamedTuple):
 
 def aims_of(forecast: Forecast, player: int) -> Ints:
     settings, order = forecast.settings, _planets_in_order(forecast.state, player)
-    return list_aims(
-        forecast.board, forecast.outlook, player, order, settings.sniping, settings.redistribution
-    )
+    return list_aims(forecast.board, forecast.outlook, player, order, settings.sniping, settings.redistribution)
 
 
 def one_ply_scores(forecast: Forecast, player: int, plans: Plans) -> Floats:
@@ -46,7 +44,7 @@ def generate(forecast: Forecast, player: int, count: int) -> Plans:
     _combine(pool, steps)
     if count == 1:
         best = max(pool.batches, key=lambda batch: batch.scores.max(initial=-np.inf))
-        return best.plans.pick(best.scores.argmax(keepdims=True))
+        return best.plans.pick(best.scores.argmax(0, keepdims=True))
     _widen(pool, steps, count)
     plans = Plans.joined([batch.plans for batch in pool.batches])
     scores = np.concatenate([batch.scores for batch in pool.batches])
@@ -188,9 +186,7 @@ def _fronts(plans: Plans, hostile: NDArray[np.bool_]) -> Ints:
         last = -1
         for i in range(plans.spans[k, 0], plans.spans[k, 1]):
             target = plans.orders[i, TO]
-            if (
-                plans.orders[i, DELAY] == 0 and hostile[target] and target != last
-            ):  # a step's orders are together
+            if plans.orders[i, DELAY] == 0 and hostile[target] and target != last:  # a step's orders are together
                 prints[k] += scramble(target + 1)
                 last = target
     return prints

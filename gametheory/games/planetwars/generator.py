@@ -21,9 +21,7 @@ def random_map(seed: int, *, planets: int | None = None) -> State:
     point symmetry the number is always odd, so an even number means mirror symmetry.
     """
     draw = random.Random(whole_number("seed", seed, 0))
-    count = (
-        draw.randint(*_USUAL_PLANETS) if planets is None else whole_number("planets", planets, 5, MAX_PLANETS)
-    )
+    count = draw.randint(*_USUAL_PLANETS) if planets is None else whole_number("planets", planets, 5, MAX_PLANETS)
     mirrored = draw.random() < 0.5 or (planets is not None and count % 2 == 0)
     if not mirrored and count % 2 == 0:
         count -= 1

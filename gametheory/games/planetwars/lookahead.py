@@ -26,9 +26,7 @@ class Lookahead:
     moves' future orders. One that is searched further keeps this turn's orders, and plans afresh.
     """
 
-    def __init__(
-        self, make: Callable[[], Forecast], count: int, cell: Callable[[], float] | None, root: State
-    ) -> None:
+    def __init__(self, make: Callable[[], Forecast], count: int, cell: Callable[[], float] | None, root: State) -> None:
         self._make, self._count, self._cell, self._root = make, count, cell, root
         self._moves: dict[int, Moves] = {}
         self._payoffs: Floats | None = None
@@ -59,13 +57,9 @@ class Lookahead:
 
     def step(self, first: Move, second: Move) -> "Lookahead":
         def make() -> Forecast:
-            return Forecast(
-                self.state.step(first, second), self.forecast.settings, max(1, self.forecast.horizon - 1)
-            )
+            return Forecast(self.state.step(first, second), self.forecast.settings, max(1, self.forecast.horizon - 1))
 
-        return Lookahead(
-            make, self._count, lambda: self.payoffs().item(first.index, second.index), self._root
-        )
+        return Lookahead(make, self._count, lambda: self.payoffs().item(first.index, second.index), self._root)
 
     def score(self) -> float:
         if self._cell:
@@ -78,9 +72,7 @@ class Lookahead:
 
 @as_position.register
 def lookahead(state: State, candidates: int | None = None, settings: Any = None) -> Lookahead:
-    count = whole_number(
-        "candidates", DEFAULT_CANDIDATES if candidates is None else candidates, 1, MAX_CANDIDATES
-    )
+    count = whole_number("candidates", DEFAULT_CANDIDATES if candidates is None else candidates, 1, MAX_CANDIDATES)
     if not isinstance(settings, Settings | None):
         raise GameError(f"settings must be made by pw.Settings(...), not {settings!r}")
     return Lookahead(lambda: forecast(state, settings or DEFAULTS), count, None, state)

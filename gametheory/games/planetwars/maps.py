@@ -37,15 +37,11 @@ def parse(text: str, *, turn: int = 0, last_turn: int = GAME_LENGTH) -> State:
             elif kind == "F":
                 fleets[number] = _fleet(fields)
             elif kind != "GO" or fields:
-                raise GameError(
-                    "a line starts with P for a planet or F for a fleet, and has spaces between fields"
-                )
+                raise GameError("a line starts with P for a planet or F for a fleet, and has spaces between fields")
         except GameError as error:
             raise fault(number, error) from None
         if len(planets) > MAX_PLANETS or len(fleets) > MAX_FLEETS:
-            raise LimitError(
-                f"line {number}: the limits are {MAX_PLANETS:,} planets and {MAX_FLEETS:,} fleets"
-            )
+            raise LimitError(f"line {number}: the limits are {MAX_PLANETS:,} planets and {MAX_FLEETS:,} fleets")
     if not planets:
         raise GameError("there are no planets: a map needs lines like 'P x y owner ships growth'")
     for number, fleet in fleets.items():
@@ -110,9 +106,7 @@ def _coordinate(name: str, field: str) -> float:
     except ValueError:
         value = math.nan
     if not abs(value) <= MAX_COORDINATE:
-        raise GameError(
-            f"{name} must be a number within {MAX_COORDINATE:.0e} of 0, with a point for decimals"
-        )
+        raise GameError(f"{name} must be a number within {MAX_COORDINATE:.0e} of 0, with a point for decimals")
     return value
 
 

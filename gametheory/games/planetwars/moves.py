@@ -63,10 +63,7 @@ class Move:
         targets: dict[int, list[Order]] = {}
         for order in self.orders:
             targets.setdefault(order.target, []).append(order)
-        return (
-            "; ".join(_in_words(self._moves.forecast, self.player, step) for step in targets.values())
-            or "wait"
-        )
+        return "; ".join(_in_words(self._moves.forecast, self.player, step) for step in targets.values()) or "wait"
 
 
 class Moves(Sequence[Move]):
@@ -131,6 +128,4 @@ def _in_words(forecast: Forecast, player: int, step: list[Order]) -> str:
     turns = f"turn{'s' * (len(arrivals) > 1)} {display.listed(now + turn for turn in arrivals)}"
     at_once = sum(order.ships for order in step if order.delay == 0)
     timing = "" if at_once == ships else f" ({at_once or 'none'} leaving now)"
-    return (
-        f"{verb} {target} with {ships} ship{'s' * (ships != 1)} from {sources}, arriving on {turns}{timing}"
-    )
+    return f"{verb} {target} with {ships} ship{'s' * (ships != 1)} from {sources}, arriving on {turns}{timing}"

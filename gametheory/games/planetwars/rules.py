@@ -14,9 +14,7 @@ OWNER, SHIPS, SOURCE, TARGET, TOTAL_TURNS, TURNS_LEFT = range(6)
 
 
 @helper
-def forces(
-    owner: Lanes, ships: Lanes, growth: Lanes, first: Lanes, second: Lanes
-) -> tuple[Lanes, Lanes, Lanes]:
+def forces(owner: Lanes, ships: Lanes, growth: Lanes, first: Lanes, second: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The neutral, first and second forces at a planet, after growth and the players' arrivals."""
     grown = ships + growth
     return (
@@ -44,9 +42,7 @@ def advance(growth: Ints, owner: Ints, ships: Ints, fleets: Ints, launched: Ints
     flying, count = np.empty((len(fleets) + len(launched), 6), np.int64), 0
     for k in range(len(flying)):
         for column in range(6):
-            flying[count, column] = (
-                fleets[k, column] if k < len(fleets) else launched[k - len(fleets), column]
-            )
+            flying[count, column] = fleets[k, column] if k < len(fleets) else launched[k - len(fleets), column]
         if k >= len(fleets):
             ships[flying[count, SOURCE]] -= flying[count, SHIPS]
         flying[count, TURNS_LEFT] -= 1

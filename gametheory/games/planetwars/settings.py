@@ -58,9 +58,7 @@ class Settings:
             if not isinstance(getattr(self, name), bool):
                 raise GameError(f"{name} must be True or False, not {getattr(self, name)!r}")
         if not (isinstance(self.positional_weight, int | float) and 0 <= self.positional_weight < 1e9):
-            raise GameError(
-                f"positional_weight must be a number of at least 0, not {self.positional_weight!r}"
-            )
+            raise GameError(f"positional_weight must be a number of at least 0, not {self.positional_weight!r}")
 
 
 DEFAULTS = Settings()

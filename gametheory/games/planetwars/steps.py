@@ -27,9 +27,7 @@ class Outlook(NamedTuple):
 
 
 @kernel
-def list_aims(
-    board: Board, outlook: Outlook, player: int, order: Ints, sniping: bool, neighbours: int
-) -> Ints:
+def list_aims(board: Board, outlook: Outlook, player: int, order: Ints, sniping: bool, neighbours: int) -> Ints:
     """Everything that `player` might aim at, going through the planets in `order`."""
     turns = outlook.owner.shape[1]
     aims, count = np.empty((len(order) * (3 + neighbours), 3), np.int64), 0
@@ -40,10 +38,7 @@ def list_aims(
         if board.owner[p] == player and outlook.surplus[player - 1, p, 0] > 0:
             last = count + neighbours
             for friend in board.nearest[p]:
-                if (
-                    count < last
-                    and outlook.owner[friend, min(board.distance[p, friend], turns - 1)] == player
-                ):
+                if count < last and outlook.owner[friend, min(board.distance[p, friend], turns - 1)] == player:
                     aims[count, 0], aims[count, 1], aims[count, 2] = REDISTRIBUTE, friend, p
                     count += 1
     return aims[:count]
@@ -190,9 +185,7 @@ def _supply(board: Board, spare: Ints, p: int, t: int) -> int:
 
 
 @helper
-def _find_need(
-    board: Board, outlook: Outlook, player: int, p: int, start: int, first: int, need: Ints
-) -> None:
+def _find_need(board: Board, outlook: Outlook, player: int, p: int, start: int, first: int, need: Ints) -> None:
     """The step target: `first` ships on turn `start`, then the least that holds p against those in flight."""
     owner, ships = outlook.owner[p, start - 1], outlook.ships[p, start - 1]
     for t in range(len(need)):

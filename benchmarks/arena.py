@@ -1,0 +1,28 @@
+"""The referee, whole games, and matches on several cores."""
+
+import gametheory as gt
+from benchmarks.timing import heading, in_fresh_process, row, seconds, shown
+
+
+def recorded(replay, side):
+    return lambda state: replay.moves[state.turn][side]
+
+
+def main() -> None:
+    heading("job", "result")
+    replays = [gt.play_game("greedy", "greedy", seed=seed) for seed in range(5)]
+    duration = seconds(lambda: [gt.play_game(recorded(each, 0), recorded(each, 1), each.start) for each in replays])
+    row("the referee, a turn of `greedy`'s games", shown(duration / sum(len(each.moves) for each in replays)))
+    alone, together = (
+        count
+        / seconds(lambda count=count, workers=workers: gt.match("greedy", "greedy", count, store=None, workers=workers))
+        for count, workers in ((100, 1), (200, None))
+    )
+    row("`greedy` against itself, one core", f"{alone:.1f} games a second")
+    row(
+        "on all cores, starting the workers included",
+        f"{together:.1f} games a second: {together / alone:.2f}x",
+    )
+    play = "import gametheory as gt; gt.match('random', 'random', {}, starts=gt.games.connect_four(), store=None)"
+    few, many = (in_fresh_process(play.format(count))[1] for count in (100, 10_000))
+    row("peak memory for 100 and for 10,000 games of Connect Four", f"{few:.0f} MB, {many:.0f} MB")

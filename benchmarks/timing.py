@@ -1,0 +1,41 @@
+"""How everything is timed and shown."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+
+
+def seconds(work: Callable[[], object], budget: float = 0.3) -> float:
+    """The median time of a call, over as many as fit in `budget`. The first does not count unless it is alone."""
+    times: list[float] = []
+    while sum(times) < budget:
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times[1:] or times)
+
+
+def in_fresh_process(code: str) -> tuple[float, float]:
+    """The seconds and the peak megabytes that Python takes to run `code`."""
+    # The peak that getrusage reports can be the parent's, so this reads Linux's own figure.
+    peak = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    began = time.perf_counter()
+    printed = subprocess.check_output([sys.executable, "-c", code + peak], text=True)
+    return time.perf_counter() - began, int(printed.split()[-1]) / 1024
+
+
+def shown(duration: float) -> str:
+    unit, size = next(((unit, size) for unit, size in (("s", 1), ("ms", 1e-3)) if duration >= size), ("µs", 1e-6))
+    return f"{float(f'{duration / size:.3g}'):g} {unit}"
+
+
+def heading(*names: str) -> None:
+    print()
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)

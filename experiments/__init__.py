@@ -1,0 +1,1 @@
+"""One seeded experiment a file. Each has a QUESTION, its SIZES, `measure(lab)` and `draw(table, ax)`."""

@@ -1,0 +1,57 @@
+"""Small games from their starts. V and both alpha-beta values are to the given depth in turns. Exploitability
+is exact and over the whole game, for a player 1 who searches that deep at every turn.
+"""
+
+import pandas as pd
+
+import gametheory as gt
+from gametheory.plot.style import SERIES
+
+QUESTION = "Where the truth is known, how exploitable are Nash search and alpha-beta?"
+SIZES = {"turns": (6, 3)}
+
+GAMES = {
+    "Goofspiel": lambda turns: gt.games.goofspiel(turns),
+    "Oshi-Zumo": lambda turns: gt.games.oshi_zumo(2 * turns, size=2, min_bid=2),
+    "duel": lambda turns: gt.games.duel(simultaneous=True, turns=turns, distance=1, health=1),
+}
+
+
+def at_depth(name, turns, depth):
+    game = GAMES[name](turns)
+    found = gt.compare(game, depth=depth)
+    values = {
+        "game": name,
+        "depth": depth,
+        "maximin": found.maximin,
+        "value": round(found.value, 9),
+        "minimax": found.minimax,
+    }
+    policies = {"nash": gt.nash_policy(depth), "alphabeta": gt.alphabeta_policy(depth)}
+    return values | {
+        f"{kind}_exploitability": round(gt.exploitability(game, policy), 9) for kind, policy in policies.items()
+    }
+
+
+def measure(lab):
+    turns = lab.size["turns"]
+    return pd.DataFrame(lab.once(at_depth, name, turns, depth) for name in GAMES for depth in range(1, turns + 1))
+
+
+def draw(table, ax):
+    for (name, rows), colour in zip(table.groupby("game", sort=False), SERIES, strict=False):
+        worst = rows[["nash_exploitability", "alphabeta_exploitability"]].max(axis=None) or 1
+        for kind, label, line in ("nash", "Nash", "o-"), ("alphabeta", "alpha-beta", "s--"):
+            ax.plot(
+                rows["depth"],
+                rows[f"{kind}_exploitability"] / worst,
+                line,
+                color=colour,
+                label=f"{name}, {label}",
+            )
+    ax.set(
+        xlabel="turns searched",
+        ylabel="exploitability, as a share of that game's worst",
+        xticks=rows["depth"],
+    )
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
