@@ -108,9 +108,10 @@ class Match:
 
     def __repr__(self) -> str:
         summary = self.to_dict()
+        pairs = f"{sum(self.pairs)} pair{'s' * (sum(self.pairs) > 1)}"
         lines = [
             "{a} against {b}: {wins} wins, {draws} draws, {losses} losses".format(**summary),
-            f"score {self.rating}, with 95% intervals over {sum(self.pairs)} pair{'s' * (sum(self.pairs) > 1)} of games",
+            f"score {self.rating}, with 95% intervals over {pairs} of games",
             f"time a move: {1000 * summary['a_seconds']:.3g} ms against {1000 * summary['b_seconds']:.3g} ms",
         ]
         if self.ratio is not None:
@@ -193,7 +194,7 @@ def play_match(
 @contextlib.contextmanager
 def _progress(title: str, games: int) -> Iterator[Callable[[int], None]]:
     """A bar that is made only once a match has lasted a second, since an unused one leaves a mark in notebooks."""
-    due, bars = time.monotonic() + 1, []
+    due, bars = time.monotonic() + 1, list[Any]()
 
     def advance(played: int) -> None:
         if not bars and display.wants_progress() and time.monotonic() > due:

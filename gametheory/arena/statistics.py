@@ -43,11 +43,16 @@ def rate(pairs: Sequence[int]) -> Rating:
     """The rating from five counts of pairs. After a clean sweep, the interval's far end is infinite."""
     shares, count = _shares(pairs)
     score = float(shares @ _PAIR_SCORES)
-    margin = Z * math.sqrt(shares @ (_PAIR_SCORES - score) ** 2 / count)
+    variance = float(shares @ (_PAIR_SCORES - score) ** 2)
+    margin = Z * math.sqrt(variance / count)
     # The variance says nothing of results too rare to have been seen, so leave room for those too.
     unseen = Z**2 / (count + Z**2)
-    low = max(0.0, min(score - margin, score * (1 - unseen)))
-    high = min(1.0, max(score + margin, score + (1 - score) * unseen))
+    ends = [score - margin, score + margin, score * (1 - unseen), score + (1 - score) * unseen]
+    if variance:
+        # A small sample is skewed, which Wilson's interval allows for. These many coin tosses would vary as much.
+        pull = Z**2 / (count * score * (1 - score) / variance)
+        ends += [(score + pull / 2 + sign * math.hypot(margin, pull / 2)) / (1 + pull) for sign in (-1, 1)]
+    low, high = max(0.0, min(ends)), min(1.0, max(ends))
     nearest = 1 / (8 * count)  # half of one draw
     return Rating(score, low, high, elo(min(max(score, nearest), 1 - nearest)), elo(low), elo(high))
 

@@ -1,5 +1,6 @@
 """The main job: a position's payoff matrix, its value V, and alpha-beta's two values beside it."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -158,9 +159,11 @@ def compare(
     solution = solve(MatrixGame(payoffs, *labels), method)
     searched = _OneTurn(solution.game.payoffs) if turns == 1 else position
     plies = None if turns == TO_THE_END else plies_in(turns)
-    first, second = (alphabeta(InTurns(searched, leader), plies, table=turns > 1) for leader in (1, 2))
+    # One turn is searched in the matrix's own order, so that a reader can count the cells by hand.
+    search = functools.partial(alphabeta, ordering=turns > 1, table=turns > 1)
+    first, second = (search(InTurns(searched, leader), plies) for leader in (1, 2))
     # Moving second, player 1 answers the move that player 2 shows.
-    answer = alphabeta(InTurns(searched, 2).play(second.move), plies and plies - 1, table=turns > 1).move
+    answer = search(InTurns(searched, 2).play(second.move), plies and plies - 1).move
     own_moves: Sequence[Any] = searched.moves(1)
     leading, answering = (np.eye(1, len(own_moves), list(own_moves).index(move))[0] for move in (first.move, answer))
     maximin, minimax = first.value, second.first_players_value

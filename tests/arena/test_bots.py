@@ -7,13 +7,13 @@ from gametheory import games
 from gametheory.arena.bots import NAMES
 from gametheory.games import planetwars as pw
 
-SHORT = pw.parse(pw.random_map(1).to_text(), last_turn=12)
+SHORT = pw.parse(pw.random_map(1).to_text(), last_turn=30)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_bot_plays_planet_wars_legally_and_repeatably(name):
     first, again = (gt.play_game("rusher", name, SHORT, seed=3) for _ in range(2))
-    assert (first.forfeit, len(first)) == ("", 13)
+    assert (first.forfeit, len(first)) == ("", 31)
     assert first.moves == again.moves
     assert any(orders for _, orders in first.moves)
 
