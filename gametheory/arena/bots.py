@@ -15,14 +15,12 @@ from gametheory.arena.players import Seat
 from gametheory.arena.programs import ForfeitError, running
 from gametheory.core.protocols import is_simultaneous
 from gametheory.errors import GameError
-from gametheory.games.planetwars.settings import Settings
 from gametheory.games.planetwars.state import State
 from gametheory.options import check_names, parse_options, split_options
 
 Player = Callable[[Seat], Any]
 
 _PLANET_WARS = planet_players.PLAYERS | styles.PLAYERS
-_SETTINGS = [field.name for field in dataclasses.fields(Settings)]
 NAMES = sorted(_PLANET_WARS.keys() | players.PLAYERS.keys())
 
 
@@ -55,7 +53,7 @@ class _BuiltIn(Bot):
             raise GameError(f"{self.kind} plays only Planet Wars; the bots for other games are {', '.join(table)}")
         parameters = dict(list(inspect.signature(table[self.kind]).parameters.items())[1:])
         defaults = parameters.pop("settings", None)
-        check_names(self.options, [*parameters, *(_SETTINGS if defaults else [])])
+        check_names(self.options, [*parameters, *(vars(defaults.default) if defaults else [])])
         options = {name: value for name, value in self.options.items() if name in parameters}
         if defaults:
             rest = {name: value for name, value in self.options.items() if name not in parameters}

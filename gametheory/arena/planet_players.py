@@ -5,11 +5,17 @@ from typing import Any
 
 from gametheory.arena import players
 from gametheory.arena.players import Seat
+from gametheory.core.turns import InTurns
+from gametheory.errors import whole_number
 from gametheory.games.planetwars.lookahead import lookahead
+from gametheory.games.planetwars.playouts.choosing import PlayoutSettings, at_a_glance, choose
+from gametheory.games.planetwars.playouts.world import fits
 from gametheory.games.planetwars.settings import Settings
+from gametheory.search.turn_taking import alphabeta as search
 
 # The champion's view: cautious about itself, and stretching the horizon only for its own neutrals.
-CAUTIOUS = Settings(earliest_departure=(2, 1), ranking_departure=(2, 1), positional_departure=4, horizon_players=(1,))
+CAUTIOUS = Settings(earliest_departure=(2, 1), wary=True, horizon_players=(1,))
+PLAYOUTS = PlayoutSettings()
 
 
 def greedy(seat: Seat, settings: Settings = CAUTIOUS) -> Any:
@@ -17,12 +23,21 @@ def greedy(seat: Seat, settings: Settings = CAUTIOUS) -> Any:
     return lookahead(seat.position, 1, settings).moves(1)[0]
 
 
-def postmortem(seat: Seat, planets: int = 3, candidates: int = 4, settings: Settings = CAUTIOUS) -> Any:
-    """Four plies of alpha-beta until it holds `planets` planets, and one ply from then on."""
-    if seat.notes.get("opened") or (seat.position.owner == 1).sum() >= planets:
+def postmortem(
+    seat: Seat, planets: int = 3, candidates: int = 4, margin: int = 25, settings: Settings = CAUTIOUS
+) -> Any:
+    """Four plies of alpha-beta until it holds `planets` planets, and one ply from then on.
+
+    To a search that shows its move first, putting things off always looks a little better. So it overrules
+    the one-ply move only for a gain of over `margin` ships.
+    """
+    if seat.notes.get("opened") or (seat.position.owner == 1).sum() >= whole_number("planets", planets, 0):
         seat.notes["opened"] = True
         return greedy(seat, settings)
-    return alphabeta(seat, 4, candidates, settings=settings)
+    position = InTurns(lookahead(seat.position, candidates, settings), 1)
+    found, plain = search(position, 4), position.moves()[0]
+    gain = found.value - search(position.play(plain), 3).first_players_value
+    return found.move if gain > whole_number("margin", margin, 0) else plain
 
 
 def maximin(seat: Seat, candidates: int = 12, settings: Settings = CAUTIOUS) -> Any:
@@ -66,9 +81,18 @@ def uct(
     return players.uct(_over(seat, candidates, settings), simulations, seconds, playout)
 
 
-def best(seat: Seat) -> Any:
-    """The strongest that we have measured against the contest's bots."""
-    return greedy(seat)
+def best(seat: Seat, settings: PlayoutSettings = PLAYOUTS) -> Any:
+    """A payoff matrix scored by playouts. On a map far larger than the finals', it plays as `greedy`."""
+    if not fits(seat.position, settings.turns):
+        return greedy(seat)
+    decision = choose(seat.position, settings, seat.random, seat.notes.get("option"))
+    orders, seat.notes["option"] = seat.random.choices(decision.rows, decision.strategy.tolist())[0]
+    return orders
+
+
+def reflex(seat: Seat) -> Any:
+    """The fast policy of `best`'s playouts, alone. It has a move generator of its own."""
+    return at_a_glance(seat.position) if fits(seat.position, 0) else greedy(seat)
 
 
 def _over(seat: Seat, candidates: int, settings: Settings) -> Seat:
@@ -76,5 +100,5 @@ def _over(seat: Seat, candidates: int, settings: Settings) -> Seat:
 
 
 PLAYERS: dict[str, Callable[..., Any]] = {
-    player.__name__: player for player in (greedy, postmortem, maximin, alphabeta, nash, uct, best)
+    player.__name__: player for player in (greedy, postmortem, maximin, alphabeta, nash, uct, best, reflex)
 }

@@ -79,27 +79,9 @@ class Future:
             score, landed, owners = score + gain, reach, [*owners, owner]
         return score, owners
 
-    def allow_for_parries(self, departures):
-        changes = {}
-        for p, held in enumerate(self.held):
-            start, holder = self.capture(p)
-            fall = next((t for t, (owner, _) in enumerate(held) if owner == 3 - holder), None)
-            if fall and self.full_attack(p, departures, start)[1][fall] == holder:
-                balance, balances = 0, []
-                for t in range(start, self.horizon + 1):
-                    landing = self.arriving[p][t][holder] - self.arriving[p][t][3 - holder]
-                    balance = held[t][1] if t == start else balance + self.planets[p].growth + landing
-                    balance -= self.leaving[p][t] * (held[t][0] == holder)
-                    balances.append(balance)
-                changes[holder, p] = [0] * start + [max(0, min(balances[k:])) for k in range(len(balances))]
-                changes[3 - holder, p] = [0] * (self.horizon + 1)
-        self.gone |= changes
-
 
 def evaluate(state, first, second, settings, horizon):
     future, idle = Future(state, (first, second), horizon), Future(state, ((), ()), horizon)
-    if settings.parrying:
-        future.allow_for_parries(settings.earliest_departure)
     score, pressure, delay = 0, 0, settings.positional_departure
     for p in range(len(state.planets)):
         for (player, sign), (t, (owner, ships)) in itertools.product([(1, 1), (2, -1)], enumerate(idle.held[p])):
@@ -112,7 +94,8 @@ def evaluate(state, first, second, settings, horizon):
             scores = [
                 future.full_attack(p, settings.earliest_departure, max(t, settings.earliest_arrival))[0] for t in cases
             ]
-            score += min(scores) if taker == 1 else max(scores)
+            worst = min(scores) if taker == 1 else max(scores)
+            score += min(worst, future.full_attack(p, (0, 0), horizon + 1)[0]) if settings.wary else worst
         else:
             score += sum(arriving[2] - arriving[1] for arriving in future.arriving[p])
     most_ships = sum(p.ships + p.growth * horizon for p in state.planets) + sum(f.ships for f in state.fleets)

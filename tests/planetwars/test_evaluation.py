@@ -16,7 +16,7 @@ def random_settings(draw):
         break_evens=0,
         earliest_departure=(draw.randint(0, 3), draw.randint(0, 3)),
         earliest_arrival=draw.choice([0, 0, 5]),
-        parrying=draw.random() < 0.8,
+        wary=draw.random() < 0.5,
         sniping=draw.random() < 0.8,
         positional_departure=draw.randint(0, 4),
         positional_weight=1.0,
@@ -120,14 +120,16 @@ def test_finishing_a_capture_is_not_charged_for_the_ships_already_sent():
     assert pw.evaluate(state, [(0, 1, 11)], [], fixed) - pw.evaluate(state, [], [], fixed) == pytest.approx(28 - 10)
 
 
-def test_a_planet_that_can_be_saved_still_supplies_its_holder():
-    state = pw.parse("P 0 0 1 60 5\nP 9 0 2 0 5\nP 11 0 2 100 0\nP 0 2 1 30 0")
-    aware, blind = (pw.evaluate(state, [(0, 1, 46)], [], pw.Settings(parrying=flag)) for flag in (True, False))
-    assert aware < blind - 10
+def test_a_wary_player_counts_a_capture_only_once_it_is_under_way():
+    state, attack = pw.parse("P 0 0 1 60 0\nP 4 0 2 0 5"), [(0, 1, 60)]
+    for wary, at_rest in (False, 25 * 5 - 5 * 5), (True, -30 * 5):
+        settings = pw.Settings(wary=wary, positional_weight=0)
+        assert pw.evaluate(state, [], [], settings) == at_rest
+        assert pw.evaluate(state, attack, [], settings) == 26 * 5 - 4 * 5
 
 
 def test_the_positional_term_draws_ships_forward_and_is_small():
-    state = pw.parse("P 0 0 1 50 0\nP 6 0 1 0 0\nP 40 0 2 60 0\nP -6 0 1 0 0")
+    state = pw.parse("P 0 0 1 50 0\nP 6 0 1 0 0\nP 20 0 2 60 0\nP -6 0 1 0 0")
     forward, stay, back = (pw.evaluate(state, move) for move in ([(0, 1, 50)], [], [(0, 3, 50)]))
     assert 0.1 > forward - stay > 0 > back - stay > -0.1
     assert list(pw.candidates(state, 1)[0]) == [(0, 1, 50)]

@@ -13,8 +13,6 @@ from gametheory.jit.lanes import Lanes, any_lane, load, spread, store, to_floats
 
 Floats = NDArray[np.float64]
 
-_UNTOUCHED = -1
-
 
 class Attack(NamedTuple):
     """One planet's full-attack future, by [turn, lane] or [side, turn, lane], and its score by [lane]."""
@@ -33,7 +31,6 @@ class Scoring(NamedTuple):
 
     earliest_arrival: int
     sniping: bool
-    parrying: bool
     pressure: Floats
     pressure_unit: float
 
@@ -118,58 +115,15 @@ def _capture(block: Block, p: int) -> tuple[Lanes, Lanes]:
 
 
 @helper
-def _allow_for_parries(board: Board, block: Block, attack: Attack, departures: tuple[int, int]) -> None:
-    """A planet that falls in the normal future, but that its holder can save in time, still supplies the holder.
-
-    Otherwise any small attack would seem to hand over all its growth, in every other planet's full attack.
-    """
-    planets, turns, _ = block.owner.shape
-    for p in range(planets):
-        block.contested[p] = block.has_surplus[0, p] and block.has_surplus[1, p]
-        if block.contested[p]:
-            captured, holder = _capture(block, p)
-            gather(board, block, attack, p, departures)
-            store(attack.earliest, (0,), captured)
-            fight(board, block, attack, p)
-            outcome = spread(_UNTOUCHED, block.owner)
-            for t in range(turns):
-                falls = (load(block.owner, (p, t)) == 3 - holder) & (outcome == _UNTOUCHED)
-                outcome = where(falls, load(attack.owner, (t,)), outcome)
-            store(block.saved_by, (p,), where(outcome == holder, holder, NEUTRAL))
-    for p in range(planets):
-        if block.contested[p] and any_lane(load(block.saved_by, (p,)) != NEUTRAL):
-            _supply_holder(board, block, attack, p)
-
-
-@helper
-def _supply_holder(board: Board, block: Block, attack: Attack, p: int) -> None:
-    """Replace p's surplus with what is left of it once its growth has paid for the defence."""
-    turns, holder, captured = block.owner.shape[1], load(block.saved_by, (p,)), _capture(block, p)[0]
-    balance = gone = spread(0, block.owner)
-    for t in range(turns):
-        landing = load(block.arrivals, (0, p, t)) - load(block.arrivals, (1, p, t))
-        balance = where(
-            captured < t,
-            balance + board.growth[p] + where(holder == 1, landing, 0 - landing),
-            load(block.ships, (p, t)),
-        )
-        balance -= where(load(block.owner, (p, t)) == holder, load(block.leaving, (p, t)), 0)
-        store(attack.ships, (t,), balance)
-    for t in range(turns - 1, -1, -1):
-        balance = min(balance, load(attack.ships, (t,)))
-        gone = where(captured <= t, max(balance, 0), 0)
-        for side in range(2):
-            usual = where(holder == NEUTRAL, load(block.surplus, (side, p, t)), 0)
-            store(block.surplus, (side, p, t), where(holder == side + 1, gone, usual))
-    block.touched[p] = True
-
-
-@helper
-def _wasted(block: Block, p: int) -> Lanes:
-    """The score of a planet that stays neutral. If this were 0, finishing a capture would seem to cost those ships."""
-    score = spread(0, block.owner)
-    for t in range(block.owner.shape[1]):
+def _normal_score(block: Block, p: int) -> Lanes:
+    """Planet p's score with no full attack. If it stays neutral, that is the ships which were wasted on it."""
+    last = block.owner.shape[1] - 1
+    score = _lead(load(block.owner, (p, last)), load(block.ships, (p, last)))
+    score -= _lead(load(block.owner, (p, 0)), load(block.ships, (p, 0)))
+    for t in range(last + 1):
         score += load(block.arrivals, (1, p, t)) - load(block.arrivals, (0, p, t))
+    for t in range(block.busy_until[p]):
+        score += _lead(load(block.owner, (p, t)), load(block.leaving, (p, t)))
     return score
 
 
@@ -180,23 +134,25 @@ def score_cells(
     attack: Attack,
     scoring: Scoring,
     departures: tuple[int, int],
+    wary: int,
     first: Plans,
     second: Plans,
     start: int,
     scores: Floats,
 ) -> None:
-    """Score the cells from number `start` on into `scores`, for player 1."""
+    """Score the cells from number `start` on into `scores`, for player 1.
+
+    Player `wary`, unless that is 0, counts no planet as better than in the normal future.
+    """
     lanes = width(block.owner)
     totals = np.empty(lanes)
     for done in range(0, len(scores), lanes):
         foresee(board, block, first, second, start + done)
-        if scoring.parrying:
-            _allow_for_parries(board, block, attack, departures)
         ships = pressure = to_floats(spread(0, block.owner))
         for p in range(len(board.growth)):
             untaken = load(block.owner, (p, block.owner.shape[1] - 1)) == NEUTRAL
-            if any_lane(untaken):
-                ships += to_floats(where(untaken, _wasted(block, p), 0))
+            normal = _normal_score(block, p)
+            ships += to_floats(where(untaken, normal, 0))
             if not any_lane(load(block.owner, (p, block.owner.shape[1] - 1)) != NEUTRAL):
                 continue
             captured, taker = _capture(block, p)
@@ -208,6 +164,8 @@ def score_cells(
                 fight(board, block, attack, p)
                 score = load(attack.score, (0,))
                 worst = where(taker == 1, min(worst, score), max(worst, score)) if case else score
+            if wary:
+                worst = min(worst, normal) if wary == 1 else max(worst, normal)
             ships += to_floats(where(taker == NEUTRAL, 0, worst))
             for side in range(2):
                 if block.has_surplus[side, p]:

@@ -57,19 +57,16 @@ class Forecast:
         foresee(self.board, block, WAIT, WAIT, 0)
         return Outlook(*_first_lane(self.board, block, attack))
 
-    def payoffs(
-        self,
-        first: Plans,
-        second: Plans,
-        departures: tuple[int, int] | None = None,
-        threads: int | None = None,
-    ) -> Floats:
-        """Player 1's score for every pair of moves."""
-        scores = np.empty(len(first.spans) * len(second.spans))
-        scoring, departures = self._scoring, departures or self.settings.earliest_departure
+    def payoffs(self, first: Plans, second: Plans, ranker: int = 0, threads: int | None = None) -> Floats:
+        """Player 1's score for every pair of moves, or as player `ranker` sees it when it ranks its own moves."""
+        scores, settings, scoring = np.empty(len(first.spans) * len(second.spans)), self.settings, self._scoring
+        view = settings.earliest_departure, int(settings.wary)
+        if ranker:
+            own, other = settings.ranking_departure
+            view = (own, other) if ranker == 1 else (other, own), ranker * settings.wary_ranking
 
         def score(cells: slice) -> None:
-            score_cells(self.board, *self.workspace(), scoring, departures, first, second, cells.start, scores[cells])
+            score_cells(self.board, *self.workspace(), scoring, *view, first, second, cells.start, scores[cells])
 
         in_slices(score, len(scores), 32 * (1 + _WORK_A_SLICE // (32 * self.outlook.owner.size)), threads)
         return scores.reshape(len(first.spans), len(second.spans))
@@ -79,7 +76,7 @@ class Forecast:
         settings = self.settings
         weights = _pressure_weights(self.board, self.outlook, settings.positional_departure)
         unit = settings.positional_weight / (max(1, self._most_ships) * self.outlook.owner.size)
-        return Scoring(settings.earliest_arrival, settings.sniping, settings.parrying, weights, unit)
+        return Scoring(settings.earliest_arrival, settings.sniping, weights, unit)
 
 
 @kernel

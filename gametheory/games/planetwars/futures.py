@@ -36,25 +36,15 @@ class Block(NamedTuple):
     has_surplus: NDArray[np.bool_]  # by [side, planet]: in any lane, on any turn
     touched: NDArray[np.bool_]  # by [planet]: some order in the block goes to or from it
     stale: NDArray[np.bool_]
-    contested: NDArray[np.bool_]
-    saved_by: Counts
     busy_until: Ints  # by [planet]: nothing leaves from this turn on
 
 
 def blank_block(board: Board, dtype: type[np.integer]) -> Block:
     _, planets, turns = board.incoming.shape
     layers = np.empty((7, planets, turns, VECTOR_BYTES // dtype().itemsize), dtype)
-    flags = np.ones((5, planets), bool)
+    flags = np.ones((4, planets), bool)
     counts = layers[0], layers[1], layers[2], layers[3:5], layers[5:], layers[5:].ravel()
-    return Block(
-        *counts,
-        flags[:2],
-        flags[2],
-        flags[3],
-        flags[4],
-        np.empty_like(layers[0, :, 0]),
-        np.empty(planets, np.int64),
-    )
+    return Block(*counts, flags[:2], flags[2], flags[3], np.empty(planets, np.int64))
 
 
 @lean_kernel

@@ -26,15 +26,13 @@ class Batch(NamedTuple):
 
 def aims_of(forecast: Forecast, player: int) -> Ints:
     settings, order = forecast.settings, _planets_in_order(forecast.state, player)
-    return list_aims(forecast.board, forecast.outlook, player, order, settings.sniping, settings.redistribution)
+    neighbours = settings.redistribution, settings.all_in
+    return list_aims(forecast.board, forecast.outlook, player, order, settings.sniping, neighbours)
 
 
 def one_ply_scores(forecast: Forecast, player: int, plans: Plans) -> Floats:
     """What each of `player`'s moves is worth to it, by its own cautious view, if the opponent waits."""
-    own, other = forecast.settings.ranking_departure
-    if player == 1:
-        return forecast.payoffs(plans, WAIT, (own, other))[:, 0]
-    return -forecast.payoffs(WAIT, plans, (other, own))[0]
+    return forecast.payoffs(plans, WAIT, 1)[:, 0] if player == 1 else -forecast.payoffs(WAIT, plans, 2)[0]
 
 
 def generate(forecast: Forecast, player: int, count: int) -> Plans:

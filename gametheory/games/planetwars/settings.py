@@ -27,16 +27,20 @@ class Settings:
     """A full attack that could land sooner is held back until this turn."""
     sniping: bool = True
     """Score a neutral by the attack that is worst for its taker, and aim steps at the turn after."""
-    parrying: bool = True
-    """A planet that its holder can save in time keeps supplying the holder in other planets' full attacks."""
+    wary: bool = False
+    """Player 1 counts what a full attack may cost it, but no gain until its ships are on their way."""
     positional_weight: float = 0.1
     """The most, in ships, that the positional term can reach. In real positions it is far less."""
-    positional_departure: int = 3
+    positional_departure: int = 4
     """The earliest departure for the positional term. A later one moves ships forward more eagerly."""
-    ranking_departure: tuple[int, int] = (2, 0)
+    ranking_departure: tuple[int, int] = (2, 1)
     """The earliest departures, a player's own and then its opponent's, by which it ranks its moves."""
+    wary_ranking: bool = True
+    """Each player is wary when it ranks its own moves. Otherwise a threat scores as well as carrying it out."""
     redistribution: int = 12
     """To how many of the nearest friendly planets a planet may send its surplus. 0 turns that off."""
+    all_in: int = 8
+    """To how many of the nearest other planets it may send its surplus, once that is over two turns' growth."""
     beam: int = 5
     """How many of the best moves so far are extended by another step."""
     most_steps: int = 12
@@ -45,7 +49,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name in "horizon", "beam", "most_steps":
             whole_number(name, getattr(self, name), 1, MAX_HORIZON)
-        for name in "break_evens", "earliest_arrival", "positional_departure", "redistribution":
+        for name in "break_evens", "earliest_arrival", "positional_departure", "redistribution", "all_in":
             whole_number(name, getattr(self, name), 0, MAX_HORIZON)
         for name in "earliest_departure", "ranking_departure":
             turns = getattr(self, name)
@@ -54,7 +58,7 @@ class Settings:
             object.__setattr__(self, name, tuple(whole_number(name, turn, 0, MAX_HORIZON) for turn in turns))
         if self.horizon_players not in ((1,), (2,), (1, 2)):
             raise GameError(f"horizon_players must be (1,), (2,) or (1, 2), not {self.horizon_players!r}")
-        for name in "sniping", "parrying":
+        for name in "sniping", "wary", "wary_ranking":
             if not isinstance(getattr(self, name), bool):
                 raise GameError(f"{name} must be True or False, not {getattr(self, name)!r}")
         if not (isinstance(self.positional_weight, int | float) and 0 <= self.positional_weight < 1e9):

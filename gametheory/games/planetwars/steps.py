@@ -27,20 +27,32 @@ class Outlook(NamedTuple):
 
 
 @kernel
-def list_aims(board: Board, outlook: Outlook, player: int, order: Ints, sniping: bool, neighbours: int) -> Ints:
-    """Everything that `player` might aim at, going through the planets in `order`."""
+def list_aims(
+    board: Board, outlook: Outlook, player: int, order: Ints, sniping: bool, neighbours: tuple[int, int]
+) -> Ints:
+    """Everything that `player` might aim at, going through the planets in `order`.
+
+    A planet may send all its surplus to as many friendly and other planets as `neighbours` says.
+    """
     turns = outlook.owner.shape[1]
-    aims, count = np.empty((len(order) * (3 + neighbours), 3), np.int64), 0
+    aims, count = np.empty((len(order) * (3 + neighbours[0] + neighbours[1]), 3), np.int64), 0
     for p in order:
         for kind in range(SNIPE + sniping):
             aims[count, 0], aims[count, 1], aims[count, 2] = kind, p, p
             count += 1
-        if board.owner[p] == player and outlook.surplus[player - 1, p, 0] > 0:
-            last = count + neighbours
-            for friend in board.nearest[p]:
-                if count < last and outlook.owner[friend, min(board.distance[p, friend], turns - 1)] == player:
-                    aims[count, 0], aims[count, 1], aims[count, 2] = REDISTRIBUTE, friend, p
-                    count += 1
+        surplus = outlook.surplus[player - 1, p, 0] * (board.owner[p] == player)
+        friends, others = neighbours[0] * (surplus > 0), neighbours[1] * (surplus > 2 * board.growth[p])
+        for target in board.nearest[p]:
+            landing = min(board.distance[p, target], turns - 1)
+            if outlook.owner[target, landing] == player:
+                friends -= 1
+                wanted = friends >= 0
+            else:
+                wanted = others > 0 and (outlook.owner[target, -1] != NEUTRAL or outlook.ships[target, -1] < surplus)
+                others -= wanted
+            if wanted:
+                aims[count, 0], aims[count, 1], aims[count, 2] = REDISTRIBUTE, target, p
+                count += 1
     return aims[:count]
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.games.planetwars.plans import COUNT, FROM, TO
+from gametheory.games.planetwars.plans import COUNT, DELAY, FROM, TO
 from gametheory.games.planetwars.playouts.network import Weights
-from gametheory.games.planetwars.playouts.policy import LEAN_ROWS, Mind, blank_mind, decide
+from gametheory.games.planetwars.playouts.policy import LEAN_ROWS, MOST_ORDERS, Mind, blank_mind, decide
 from gametheory.games.planetwars.playouts.world import (
     LANES,
     WINDOW,
@@ -30,13 +30,13 @@ _SOON = 8
 class Policy(NamedTuple):
     """The networks' weights, and a lean that holds for the first `lasts` turns.
 
-    If there is an `opening`, its orders replace the first turn's, and its last row is zeros.
+    If there is an `opening`, its orders for now replace the first turn's. Its last row is zeros.
     """
 
     weights: Weights
     lean: Weights = np.zeros((LEAN_ROWS, LANES), np.float32)
     lasts: int = 0
-    opening: Ints = np.zeros((0, 3), np.int64)
+    opening: Ints = np.zeros((0, 4), np.int64)
 
 
 class Room(NamedTuple):
@@ -49,14 +49,14 @@ class Room(NamedTuple):
 
 def blank_room(turns: int) -> Room:
     """Room for playouts of up to `turns` turns."""
-    orders, tallies = np.zeros((2, 8 * LANES, 3), np.int64), np.zeros((turns + 1, 2, COLUMNS), np.int64)
+    orders, tallies = np.zeros((2, MOST_ORDERS, 4), np.int64), np.zeros((turns + 1, 2, COLUMNS), np.int64)
     return Room(blank_world(turns), blank_mind(), orders, np.zeros((LEAN_ROWS, LANES), np.float32), tallies)
 
 
 @lean_kernel
 def play_out(start: Start, room: Room, first: Policy, second: Policy) -> int:
     """Play until the room is full, the game ends or it is decided. Return the number of turns played."""
-    world, now = room.world, np.int64(0)
+    world, now = room.world, int(np.int64(0))  # not a literal, or the kernels would be compiled for it too
     reset(start, world)
     while True:
         survey(start, world, now)
@@ -71,7 +71,7 @@ def play_out(start: Start, room: Room, first: Policy, second: Policy) -> int:
             k, opening = 0, first.opening if side == 0 else second.opening
             orders = opening if now == 0 and len(opening) else room.orders[side]
             while orders[k, COUNT]:
-                source, target, ships = orders[k, FROM], orders[k, TO], orders[k, COUNT]
+                source, target, ships = orders[k, FROM], orders[k, TO], orders[k, COUNT] * (orders[k, DELAY] == 0)
                 world.ships[0, source] -= ships
                 world.arrivals[side, now + start.distance[source, target], target] += ships
                 k += 1
@@ -95,7 +95,9 @@ def _tally(start: Start, world: World, now: int, side: int, mind: Mind, tally: I
     tally[TERRITORY] = total(max(min(closer, 4), 0) * load(mind.outlines.appeal, (0,)))
     tally[BEST_BUY] = 0
     for p in range(len(start.nearest)):
-        tally[BEST_BUY] += mind.chances.worth[mind.taken[p], p] // 8 * (mind.taken[p] > 0) * (world.holder[WINDOW - 1, p] != side + 1)
+        tally[BEST_BUY] += (
+            mind.chances.worth[mind.taken[p], p] // 8 * (mind.taken[p] > 0) * (world.holder[WINDOW - 1, p] != side + 1)
+        )
     for k in range(len(mind.noted)):
         tally[SAFETY + k] = mind.noted[k]
 
@@ -112,7 +114,7 @@ def _is_decided(tallies: Ints) -> bool:
 @lean_kernel
 def first_orders(start: Start, room: Room, side: int, policy: Policy) -> int:
     """Write what `policy` would order now in `room.orders[side]`, and return how many orders there are."""
-    now = np.int64(0)
+    now = int(np.int64(0))
     reset(start, room.world)
     survey(start, room.world, now)
     return decide(start, room.world, now, side, policy.weights, policy.lean, room.mind, room.orders[side])

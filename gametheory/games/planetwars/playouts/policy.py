@@ -39,6 +39,7 @@ OVERKILL, PULL, DARING = 2, 3, 4
 LEAN_ROWS = 5
 
 _MOST_TRIALS = 6
+MOST_ORDERS = (_MOST_TRIALS * WINDOW + 2) * LANES
 _TRICKLE = 10  # so few ships leave a safe planet without a trial
 _MOOD_ROW, _PLACE_ROW, _PLANET_ROW, _RISK_ROW, _STEP_ROW = 1, 8, 13, 32, 38  # where groups of inputs start
 _TURNS = np.arange(LANES, dtype=np.int16)
@@ -71,7 +72,7 @@ def blank_mind() -> Mind:
 def decide(
     start: Start, world: World, now: int, side: int, weights: Weights, lean: Weights, mind: Mind, orders: Ints
 ) -> int:
-    """Write this turn's orders for a surveyed world, and return how many there are."""
+    """Write the orders, for now and later, for a surveyed world, and return how many there are."""
     find_chances(start, world, now, side, mind.chances)
     outline(start, world, side, mind.outlines)
     weigh(world, side, mind.balance)
@@ -128,9 +129,7 @@ def _place(outlines: Outlines, p: int) -> tuple[float, ...]:
 
 
 @helper
-def _rank_chances(
-    start: Start, world: World, now: int, side: int, weights: Weights, lean: Weights, mind: Mind
-) -> None:
+def _rank_chances(start: Start, world: World, now: int, side: int, weights: Weights, lean: Weights, mind: Mind) -> None:
     """Keep the better of each planet's two chances."""
     chances = mind.chances
     for p in range(len(start.nearest)):
@@ -189,7 +188,9 @@ def _consider(
     t = chances.landing[kind, p]
     network, units = _network_for(world, side, p, t), load(mind.units, (p,))
     need, supply = chances.need[t, p], _draw(start, world, side, p, t, PLENTY, step)[1]
-    ships = need + int(_share(output(units, weights, network, _AGAINST_REACH)) * max(0, world.reach[1 - side, t - 1, p]))
+    ships = need + int(
+        _share(output(units, weights, network, _AGAINST_REACH)) * max(0, world.reach[1 - side, t - 1, p])
+    )
     ships += int(_share(output(units, weights, network, _OF_THE_REST) + lean[OVERKILL, p]) * max(0, supply - ships))
     size, ships = _draw(start, world, side, p, t, max(ships, 0), step)
     if ships < max(need, 1):
@@ -241,8 +242,7 @@ def _risks(standing: Safety, after: Safety, exposed: int) -> tuple[float, ...]:
 def _commit(world: World, side: int, p: int, step: Ints, size: int, orders: Ints, count: int) -> int:
     for k in range(size):
         _claim(world, side, step[k, FROM], step[k, COUNT], step[k, DELAY])
-        if step[k, DELAY] == 0:
-            count = _order(orders, count, step[k, FROM], p, step[k, COUNT])
+        count = _order(orders, count, step[k, FROM], p, step[k, COUNT], step[k, DELAY])
     return count
 
 
@@ -273,14 +273,22 @@ def _claim(world: World, side: int, source: int, ships: int, delay: int) -> None
 
 
 @helper
-def _order(orders: Ints, count: int, source: int, target: int, ships: int) -> int:
-    orders[count, FROM], orders[count, TO], orders[count, COUNT] = source, target, ships
+def _order(orders: Ints, count: int, source: int, target: int, ships: int, delay: int) -> int:
+    orders[count, FROM], orders[count, TO], orders[count, COUNT], orders[count, DELAY] = source, target, ships, delay
     return count + (ships > 0)
 
 
 @helper
 def _rally(
-    start: Start, world: World, side: int, weights: Weights, lean: Weights, mind: Mind, standing: Safety, orders: Ints, count: int
+    start: Start,
+    world: World,
+    side: int,
+    weights: Weights,
+    lean: Weights,
+    mind: Mind,
+    standing: Safety,
+    orders: Ints,
+    count: int,
 ) -> int:
     """Give each friendly planet a height, and send spare ships up the steepest slope."""
     heights, friends, known = mind.ranks, mind.kinds, 0
@@ -315,12 +323,15 @@ def _rally(
                 scaled(mind.balance.lowest[STANDING, target], 40),
                 scaled(64 * exposed // spare, 64),
             )
-            if output(feed(units, weights, RALLY, _STEP_ROW, inputs), weights, RALLY, _VERDICT) + lean[DARING, source] > 0:
+            if (
+                output(feed(units, weights, RALLY, _STEP_ROW, inputs), weights, RALLY, _VERDICT) + lean[DARING, source]
+                > 0
+            ):
                 accept_step(mind.balance)
                 standing = after
             else:
                 spare -= exposed
-        count = _order(orders, count, source, target, spare)
+        count = _order(orders, count, source, target, spare, 0)
     return count
 
 
