@@ -1,5 +1,5 @@
 """`best` plays full games against each contest bot, on maps that no tuning has seen. Then it plays `postmortem` in
-games of 100 turns, whole and with one idea taken out at a time. The first program in the population gets the most games.
+games of 100 turns, whole and with one idea taken out at a time. The first contest bot gets the most games.
 """
 
 import pandas as pd

@@ -1,0 +1,32 @@
+"""The README's and the manual's examples run, and print what they say."""
+
+import contextlib
+import doctest
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import gametheory as gt
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_and_links(page, tmp_path):
+    text = page.read_text(encoding="utf-8")
+    for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    shutil.copytree(ROOT / "data", tmp_path / "data", ignore=shutil.ignore_patterns("results"))
+    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
+    test = doctest.DocTestParser().get_doctest(examples, {"__name__": "__main__"}, page.name, str(page), 0)
+    with contextlib.chdir(tmp_path):
+        assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(test).failed == 0
+
+
+def test_the_reference_names_everything_public():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES if page.name in ("reference.md", "games.md"))
+    names = [name for module in (gt, gt.games, gt.plot, gt.games.planetwars) for name in module.__all__]
+    assert [name for name in names if not re.search(rf"[`.]{name}\b", text)] == []
