@@ -31,8 +31,8 @@ def losses(state):
         found = gt.compare(state, count)
         plans[f"{count} x {count}"] = found.matrix.rows, found.row, found.value
     wide = np.asarray(pw.payoff_matrix(state, rows, cols))
-    grown = gt.double_oracle(lambda row, col: wide[row, col], range(len(rows)), range(len(cols))).solution
-    plans["double oracle"] = [rows[k] for k in grown.game.rows], grown.row, grown.value
+    grown = gt.double_oracle(lambda row, col: wide[row, col], range(len(rows)), range(len(cols)))
+    plans["double oracle"] = [rows[k] for k in grown.row], list(grown.row.values()), grown.value
     for matrix, (moves, mix, value) in plans.items():
         for replies, answers in ("256 candidates", cols), ("another generator", foreign):
             loss = max(0, value - (mix @ np.asarray(pw.payoff_matrix(state, moves, answers))).min())

@@ -19,10 +19,10 @@ NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_notebooks_are_saved_with_outputs_and_run(path, tmp_path):
+def test_notebooks_are_saved_with_outputs_and_run(path):
     notebook = nbformat.read(path, 4)
     assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
-    nbclient.execute(notebook, cwd=tmp_path, timeout=300)
+    nbclient.execute(notebook, cwd=path.parent, timeout=300)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     # A view that fails to draw shows its traceback without stopping the notebook.
     assert [output for output in outputs if output.output_type == "error"] == []

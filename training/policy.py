@@ -24,7 +24,7 @@ def training_map(number: int) -> Start:
 
 
 def first_guess() -> np.ndarray:
-    """Take what is near, cheap and safe, and move toward the enemy. The numbers are rows of inputs in policy.py."""
+    """Take what is near, cheap and safe, and move toward the enemy. The numbers are rows of inputs; see mind.py."""
     weights = np.random.default_rng(0).normal(0, 0.01, (RALLY + 1, ROWS, UNITS)).astype(np.float32)
     weights[:, :-OUTPUTS, OUTPUTS:] *= 30
     weights[:, -OUTPUTS:, :OUTPUTS] = np.eye(OUTPUTS)

@@ -84,7 +84,7 @@ class DoubleOracle:
             self.upper, self.col = max(upper, float(solution.upper)), col
         self.history.append((self.lower, self.upper))
         new_row, new_col = best_row not in game.rows, best_col not in game.cols
-        self.solved = self.upper - self.lower <= slack or not (new_row or new_col)
+        self.solved = bool(self.upper - self.lower <= slack) or not (new_row or new_col)
         grown = np.block([[game.payoffs, down], [across, self._table([best_row], [best_col])]])
         rows, cols = [*game.rows] + [best_row] * new_row, [*game.cols] + [best_col] * new_col
         self.game = MatrixGame(grown[: len(rows), : len(cols)], rows, cols)

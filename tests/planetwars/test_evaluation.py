@@ -129,7 +129,7 @@ def test_a_wary_player_counts_a_capture_only_once_it_is_under_way():
 
 
 def test_the_positional_term_draws_ships_forward_and_is_small():
-    state = pw.parse("P 0 0 1 50 0\nP 6 0 1 0 0\nP 20 0 2 60 0\nP -6 0 1 0 0")
+    state = pw.parse("P 0 0 1 50 0\nP 6 0 1 0 0\nP 20 0 2 35 1\nP -6 0 1 0 0")
     forward, stay, back = (pw.evaluate(state, move) for move in ([(0, 1, 50)], [], [(0, 3, 50)]))
     assert 0.1 > forward - stay > 0 > back - stay > -0.1
     assert list(pw.candidates(state, 1)[0]) == [(0, 1, 50)]

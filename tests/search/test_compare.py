@@ -36,7 +36,7 @@ def test_mixing_matters_in_the_example():
     assert first.exploited_by == result.mixing_gain
     assert nash.exploited_by == pytest.approx(0, abs=1e-9)
     assert second.expects == result.minimax > result.maximin >= second.gets
-    assert f"V = {result.value:.3f}" in repr(result)
+    assert "<= V = 0 <=" in repr(result)  # the position is fair
 
 
 def test_the_cells_that_alpha_beta_looks_at():

@@ -61,7 +61,7 @@ class StepTarget(NamedTuple):
 
     "take" is the least that takes or keeps it against the fleets in flight; "secure" is the least that
     is sure to hold it on arrival, whatever the enemy sends; "snipe" lands just after the enemy has taken
-    it from neutral; and "redistribute" moves a planet's whole surplus to a friend.
+    it from neutral; and "redistribute" sends a planet's whole surplus, to a friend or all in.
     """
 
     kind: str

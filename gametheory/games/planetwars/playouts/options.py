@@ -9,9 +9,9 @@ import numpy as np
 from gametheory.games.planetwars.forecast import Forecast
 from gametheory.games.planetwars.generation import generate
 from gametheory.games.planetwars.plans import DELAY, TO
+from gametheory.games.planetwars.playouts.mind import DARING, OVERKILL, PULL
 from gametheory.games.planetwars.playouts.network import Weights
 from gametheory.games.planetwars.playouts.playing import Policy, Room, first_orders
-from gametheory.games.planetwars.playouts.policy import DARING, OVERKILL, PULL
 from gametheory.games.planetwars.playouts.world import Start
 
 Orders = tuple[tuple[int, ...], ...]
@@ -61,7 +61,7 @@ class Options:
 
     def _second_thoughts(self, draw: random.Random) -> Iterator[Policy]:
         """Put off a step that the policy takes, risk no redistribution, or take a chance that it passes over."""
-        for planet in np.flatnonzero(self._taken):
+        for planet in np.flatnonzero(self._taken).tolist():
             yield self._leaning((_CHANCES, planet), -_DECISIVE, 1)
         yield self._leaning(DARING, -_DECISIVE, 1)
         chances = []

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory.games.planetwars.plans import COUNT, DELAY, FROM, TO
+from gametheory.games.planetwars.playouts.mind import LEAN_ROWS, Mind, blank_mind
 from gametheory.games.planetwars.playouts.network import Weights
-from gametheory.games.planetwars.playouts.policy import LEAN_ROWS, MOST_ORDERS, Mind, blank_mind, decide
+from gametheory.games.planetwars.playouts.policy import MOST_ORDERS, decide
 from gametheory.games.planetwars.playouts.world import (
     LANES,
     WINDOW,
@@ -21,8 +22,9 @@ from gametheory.games.planetwars.rules import Ints
 from gametheory.jit.kernel import helper, lean_kernel
 from gametheory.jit.lanes import load, spread, total, where
 
-# The columns of a side's tally. SOON and LATER are in the likely future.
-SHIPS, GROWTH, SOON_SHIPS, SOON_GROWTH, LATER_SHIPS, LATER_GROWTH, AFLOAT, TERRITORY, BEST_BUY, SAFETY = range(10)
+# The columns of a side's tally. SOON and LATER are in the likely future; AFLOAT is the ships far from landing,
+# TERRITORY the neutrals that it is nearer to, and PLANNED the worth of the captures that it has planned.
+SHIPS, GROWTH, SOON_SHIPS, SOON_GROWTH, LATER_SHIPS, LATER_GROWTH, AFLOAT, TERRITORY, PLANNED, SAFETY = range(10)
 COLUMNS = SAFETY + 5
 _SOON = 8
 
@@ -93,11 +95,10 @@ def _tally(start: Start, world: World, now: int, side: int, mind: Mind, tally: I
     tally[AFLOAT] = total(afloat)
     closer = load(mind.outlines.to_enemy, (0,)) - load(mind.outlines.to_friend, (0,))
     tally[TERRITORY] = total(max(min(closer, 4), 0) * load(mind.outlines.appeal, (0,)))
-    tally[BEST_BUY] = 0
+    tally[PLANNED] = 0
     for p in range(len(start.nearest)):
-        tally[BEST_BUY] += (
-            mind.chances.worth[mind.taken[p], p] // 8 * (mind.taken[p] > 0) * (world.holder[WINDOW - 1, p] != side + 1)
-        )
+        if mind.taken[p] and world.holder[WINDOW - 1, p] != side + 1:
+            tally[PLANNED] += mind.chances.worth[mind.taken[p], p] // 8
     for k in range(len(mind.noted)):
         tally[SAFETY + k] = mind.noted[k]
 
