@@ -7,7 +7,7 @@ import pandas as pd
 import gametheory as gt
 
 QUESTION = "How strong is the bot that fills its matrix by playouts, and what does each idea add?"
-SIZES = {"first_program": (400, 2), "other_programs": (100, 2), "ablation": (24, 2), "ideas": (6, 1)}
+SIZES = {"first_program": (200, 2), "other_programs": (40, 2), "ablation": (24, 2), "ideas": (6, 1)}
 
 UNSEEN = 2027  # the seed of these maps
 WITHOUT = {
