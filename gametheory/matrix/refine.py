@@ -29,6 +29,8 @@ from gametheory.matrix.simplex import (
 )
 
 _PIVOTS_A_ROUND = 100
+_THIN = 500  # columns a row
+_ROUNDS_OF_COLUMNS = 30
 _CELLS_BETWEEN_INTERRUPTS = 50_000_000
 _SINGLE_PRECISION_FROM = 200  # rows and columns: from here, half the memory traffic repays a second round
 
@@ -92,6 +94,10 @@ def find_basis(payoffs: Floats) -> tuple[Basis, Answer | None]:
     safest, floor, least, most = survey(payoffs)
     if most - least == np.inf:
         return find_basis(payoffs / 4)[0], None
+    if n > _THIN * m and (found := _by_few_columns(payoffs)):
+        answer, gap = prove(payoffs, *found[1:], floor)
+        if gap <= allowed_gap(least, most):
+            return found[0], answer
     closest, smallest_gap = Basis(np.array([safest]), np.array([payoffs[safest].argmin()])), np.inf
     for basis, row, col in _guesses(payoffs, safest, floor, scale_for(least, most)):
         answer, gap = prove(payoffs, row.copy(), col.copy(), floor)
@@ -100,6 +106,22 @@ def find_basis(payoffs: Floats) -> tuple[Basis, Answer | None]:
         if gap < smallest_gap:
             closest, smallest_gap = basis, gap
     return closest, None
+
+
+def _by_few_columns(payoffs: Floats) -> tuple[Basis, Floats, Floats] | None:
+    """At most m columns are played, so solve a few, add the best replies among the rest, and repeat."""
+    m, n = payoffs.shape
+    cols = np.arange(0, n, n // (8 * m))
+    for _ in range(_ROUNDS_OF_COLUMNS):
+        basis, answer = find_basis(payoffs.take(cols, axis=1))
+        if answer is None:
+            break
+        replies = answer.row @ payoffs
+        better = np.flatnonzero(replies < replies[cols].min())
+        if not len(better):
+            return Basis(basis.rows, cols[basis.cols]), answer.row, np.bincount(cols, answer.col, n)
+        cols = np.append(cols, better[replies[better].argsort()[: 8 * m]])
+    return None
 
 
 def _guesses(payoffs: Floats, safest: int, floor: float, scale: float) -> Iterator[tuple[Basis, Floats, Floats]]:

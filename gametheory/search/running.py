@@ -20,6 +20,7 @@ from gametheory.core.protocols import has_usable_key, key_of, rules_of
 from gametheory.display import wants_progress
 from gametheory.errors import GameError, LimitError, whole_number
 from gametheory.jit.kernel import interpreted
+from gametheory.jit.signals import uninterrupted
 from gametheory.search.tables import DictTable, HashTable, hash_table
 
 MAX_DEPTH = 10_000
@@ -146,7 +147,7 @@ class Runner:
                 if control[0] <= nodes:
                     allowance = budget.slice if must_finish else min(budget.slice, budget.nodes - budget.spent)
                     control[0], began = nodes + max(1, allowance), time.perf_counter()
-                report = next(walk)
+                report = uninterrupted(next, walk) if self.is_compiled else next(walk)
                 budget.spent, nodes = budget.spent + report[1] - nodes, report[1]
                 if report[0] == DONE:
                     return report

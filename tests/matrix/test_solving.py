@@ -177,3 +177,14 @@ def test_a_bad_game_in_a_stack_is_named():
     with pytest.raises(gt.GameError, match=r"stack\[3\]: row 2, column 1"):
         gt.solve_many(stack)
     assert len(gt.solve_many(np.zeros((0, 2, 2)))) == 0
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_thin_games_are_proved_on_every_column(seed):
+    draw = np.random.default_rng(seed)
+    payoffs = draw.normal(size=(6, 20_000)) if seed % 2 else draw.integers(-3, 9, (6, 20_000))
+    for game in payoffs, payoffs.T:
+        solution = gt.solve(game)
+        assert min(solution.row.min(), solution.col.min()) >= 0
+        assert (solution.row.sum(), solution.col.sum()) == pytest.approx((1, 1))
+        assert (game @ solution.col).max() - (solution.row @ game).min() < 1e-9
