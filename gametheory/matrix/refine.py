@@ -119,7 +119,7 @@ def _by_few_columns(payoffs: Floats) -> tuple[Basis, Floats, Floats] | None:
         replies = answer.row @ payoffs
         better = np.flatnonzero(replies < replies[cols].min())
         if not len(better):
-            return Basis(basis.rows, cols[basis.cols]), answer.row, np.bincount(cols, answer.col, n)
+            return Basis(basis.rows, cols[basis.cols]), answer.row, np.bincount(cols, answer.col, n).astype(float)
         cols = np.append(cols, better[replies[better].argsort()[: 8 * m]])
     return None
 
