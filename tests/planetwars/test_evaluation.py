@@ -132,7 +132,8 @@ def test_the_positional_term_draws_ships_forward_and_is_small():
     state = pw.parse("P 0 0 1 50 0\nP 6 0 1 0 0\nP 20 0 2 35 1\nP -6 0 1 0 0")
     forward, stay, back = (pw.evaluate(state, move) for move in ([(0, 1, 50)], [], [(0, 3, 50)]))
     assert 0.1 > forward - stay > 0 > back - stay > -0.1
-    assert list(pw.candidates(state, 1)[0]) == [(0, 1, 50)]
+    level = pw.parse("P 0 0 1 50 0\nP 6 0 1 0 0\nP 20 0 2 50 0\nP -6 0 1 0 0")
+    assert list(pw.candidates(level, 1)[0]) == [(0, 1, 50)]
 
 
 def test_the_horizon_takes_in_three_safe_break_evens():
