@@ -94,7 +94,7 @@ def bot(
     """Play Planet Wars over standard input and output, as a contest bot."""
     from gametheory.arena.serving import serve
 
-    serve(gt.bot(name), sys.stdin, sys.stdout, seed)
+    serve(name, sys.stdin, sys.stdout, seed)
 
 
 @app.command()
