@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gametheory.games.planetwars.rules import Ints
+from gametheory.jit.kernel import helper
 
 # The columns of an array of orders. An order leaves after DELAY turns.
 FROM, TO, COUNT, DELAY = range(4)
@@ -43,3 +44,10 @@ class Plans(NamedTuple):
 
 
 WAIT = Plans.of([[]])
+
+
+@helper
+def add_order(orders: Ints, count: int, source: int, target: int, ships: int, delay: int) -> int:
+    """Write an order after the first `count`, and return the new count. One with no ships does not count."""
+    orders[count, FROM], orders[count, TO], orders[count, COUNT], orders[count, DELAY] = source, target, ships, delay
+    return count + (ships > 0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory.games.planetwars.futures import Board
-from gametheory.games.planetwars.plans import COUNT, DELAY, FROM, TO, Plans
+from gametheory.games.planetwars.plans import COUNT, DELAY, FROM, TO, Plans, add_order
 from gametheory.games.planetwars.rules import NEUTRAL, Ints, battle, forces
 from gametheory.jit.kernel import allocating_helper, helper, kernel
 
@@ -72,7 +72,7 @@ def extend(board: Board, outlook: Outlook, player: int, moves: Plans, aims: Ints
         for a in range(len(aims)):
             kind, p, source = aims[a, 0], aims[a, 1], aims[a, 2]
             if kind == REDISTRIBUTE:
-                size = _add_order(step, 0, source, p, spare[source, 0], 0)
+                size = add_order(step, 0, source, p, spare[source, 0], 0)
             else:
                 aimed_at = False
                 for i in range(begin, end):
@@ -116,12 +116,6 @@ def _find_spare(outlook: Outlook, player: int, orders: Ints, begin: int, end: in
         for t in range(turns - 1, -1, -1):
             leanest = min(leanest, spare[p, t])
             spare[p, t] = leanest if outlook.owner[p, t] == player else 0
-
-
-@helper
-def _add_order(step: Ints, size: int, source: int, target: int, ships: int, delay: int) -> int:
-    step[size, FROM], step[size, TO], step[size, COUNT], step[size, DELAY] = source, target, ships, delay
-    return size + (ships > 0)
 
 
 @helper
@@ -224,7 +218,7 @@ def _draw(board: Board, spare: Ints, p: int, need: Ints, drawn: Ints, step: Ints
             delay = t - board.distance[p, source]
             if delay >= 0:
                 ships = max(0, min(missing, spare[source, delay] - drawn[source]))
-                size = _add_order(step, size, source, p, ships, delay)
+                size = add_order(step, size, source, p, ships, delay)
                 drawn[source] += ships
                 missing -= ships
         if missing:

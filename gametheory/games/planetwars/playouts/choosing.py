@@ -37,7 +37,7 @@ class PlayoutSettings:
     candidates: int = 20
     """The most rows. There are three quarters as many columns."""
     generated: int = 7
-    """How many of each side's moves come from the post-mortem's generator. The rest vary the fast policy's."""
+    """How many rows come from the post-mortem's generator, and about half as many columns."""
     turns: int = 18
     """The length of a playout."""
     variety: float = 0.12
@@ -60,11 +60,10 @@ class PlayoutSettings:
 
 
 class Decision(NamedTuple):
-    """Player 1's surviving options with their chances, and the opponent's moves that it allowed for."""
+    """Player 1's surviving options with their chances."""
 
     rows: list[tuple[Orders, Policy]]
     strategy: Floats
-    cols: list[Orders]
 
 
 def choose(state: State, settings: PlayoutSettings, draw: random.Random, last: Policy | None = None) -> Decision:
@@ -95,7 +94,7 @@ def choose(state: State, settings: PlayoutSettings, draw: random.Random, last: P
         if len(rows) == 1 or abs(values[0].mean()) > _SETTLED:
             break
     payoffs = np.column_stack([values[:, k :: len(cols)].mean(axis=1) for k in range(min(len(cols), values.shape[1]))])
-    return Decision(rows, _strategy(payoffs, settings), list(other.found))
+    return Decision(rows, _strategy(payoffs, settings))
 
 
 def at_a_glance(state: State) -> Orders:

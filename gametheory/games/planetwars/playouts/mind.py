@@ -4,20 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.games.planetwars.plans import COUNT, DELAY, FROM, TO
-from gametheory.games.planetwars.playouts.balance import (
-    Balance,
-    Safety,
-    blank_balance,
-)
+from gametheory.games.planetwars.playouts.balance import Balance, Safety, blank_balance
 from gametheory.games.planetwars.playouts.chances import Chances, Outlines, blank_chances
-from gametheory.games.planetwars.playouts.network import (
-    RALLY,
-    UNITS,
-    Weights,
-    feed,
-    scaled,
-)
+from gametheory.games.planetwars.playouts.network import RALLY, UNITS, Weights, feed, scaled
 from gametheory.games.planetwars.playouts.world import LANES, WINDOW, Start, World, signed
 from gametheory.games.planetwars.rules import Ints
 from gametheory.jit.kernel import helper
@@ -91,9 +80,3 @@ def risks(standing: Safety, after: Safety, exposed: int) -> tuple[float, ...]:
         scaled(after[4] - standing[4], 600),
         scaled(exposed, 100),
     )
-
-
-@helper
-def add_order(orders: Ints, count: int, source: int, target: int, ships: int, delay: int) -> int:
-    orders[count, FROM], orders[count, TO], orders[count, COUNT], orders[count, DELAY] = source, target, ships, delay
-    return count + (ships > 0)

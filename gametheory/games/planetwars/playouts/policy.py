@@ -1,15 +1,9 @@
 """The fast policy: take the chances that its networks like, then move what is left toward the front."""
 
-from gametheory.games.planetwars.playouts.balance import (
-    STANDING,
-    safety,
-    weigh,
-)
+from gametheory.games.planetwars.playouts.balance import STANDING, safety, weigh
 from gametheory.games.planetwars.playouts.chances import find_chances, outline
 from gametheory.games.planetwars.playouts.mind import Mind, set_moods
-from gametheory.games.planetwars.playouts.network import (
-    Weights,
-)
+from gametheory.games.planetwars.playouts.network import Weights
 from gametheory.games.planetwars.playouts.rallying import rally
 from gametheory.games.planetwars.playouts.taking import consider, rank_chances
 from gametheory.games.planetwars.playouts.world import LANES, WINDOW, Start, World

@@ -1,5 +1,6 @@
 """Move the ships that no step needs toward the front."""
 
+from gametheory.games.planetwars.plans import add_order
 from gametheory.games.planetwars.playouts.balance import (
     STANDING,
     TRIAL,
@@ -18,17 +19,10 @@ from gametheory.games.planetwars.playouts.mind import (
     STEP_ROW,
     VERDICT,
     Mind,
-    add_order,
     risks,
     surroundings,
 )
-from gametheory.games.planetwars.playouts.network import (
-    RALLY,
-    Weights,
-    feed,
-    output,
-    scaled,
-)
+from gametheory.games.planetwars.playouts.network import RALLY, Weights, feed, output, scaled
 from gametheory.games.planetwars.playouts.world import LANES, WINDOW, Start, World
 from gametheory.games.planetwars.rules import Ints
 from gametheory.jit.kernel import helper

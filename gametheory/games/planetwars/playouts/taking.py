@@ -2,15 +2,8 @@
 
 import numpy as np
 
-from gametheory.games.planetwars.plans import COUNT, DELAY, FROM
-from gametheory.games.planetwars.playouts.balance import (
-    TRIAL,
-    Safety,
-    accept_step,
-    exposure,
-    safety,
-    try_step,
-)
+from gametheory.games.planetwars.plans import COUNT, DELAY, FROM, add_order
+from gametheory.games.planetwars.playouts.balance import TRIAL, Safety, accept_step, exposure, safety, try_step
 from gametheory.games.planetwars.playouts.mind import (
     OVERKILL,
     PLACE_ROW,
@@ -19,19 +12,10 @@ from gametheory.games.planetwars.playouts.mind import (
     STEP_ROW,
     VERDICT,
     Mind,
-    add_order,
     risks,
     surroundings,
 )
-from gametheory.games.planetwars.playouts.network import (
-    ATTACK,
-    DEFEND,
-    EXPAND,
-    Weights,
-    feed,
-    output,
-    scaled,
-)
+from gametheory.games.planetwars.playouts.network import ATTACK, DEFEND, EXPAND, Weights, feed, output, scaled
 from gametheory.games.planetwars.playouts.world import LANES, PLENTY, WINDOW, Start, World
 from gametheory.games.planetwars.rules import NEUTRAL, Ints
 from gametheory.jit.kernel import helper
@@ -161,8 +145,7 @@ def _draw(start: Start, world: World, side: int, p: int, landing: int, ships: in
         if delay < 0 or found == ships:
             break
         sent = max(0, min(ships - found, world.spare[side, source, LANES + delay]))
-        step[size, FROM], step[size, COUNT], step[size, DELAY] = source, sent, delay
-        size, found = size + (sent > 0), found + sent
+        size, found = add_order(step, size, source, p, sent, delay), found + sent
     return size, found
 
 
