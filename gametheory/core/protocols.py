@@ -8,6 +8,8 @@ changes: a move returns a new one. Either kind of position may also have these m
 `key()`: the same value for positions with the same future. By default, the position itself.
 `bound()`: a size that no value exceeds and that only finished games reach. It lets searches stop early.
 `describe(move)`: the move in words.
+
+A class with `keeps_order = True` has its moves tried as listed, not led by one that was best in another position.
 """
 
 import functools

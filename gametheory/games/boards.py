@@ -57,6 +57,10 @@ class ConnectFour(NamedTuple):
     other: int = 0
     played: int = 0
 
+    @property
+    def keeps_order(self) -> bool:
+        return True
+
     def player(self) -> int:
         return 1 + self.played % 2
 

@@ -16,6 +16,8 @@ class Tree:
     mover: int
     value: float
 
+    keeps_order = True
+
     def player(self) -> int:
         return self.mover
 
@@ -39,6 +41,10 @@ class RandomTree(NamedTuple):
     branching: int
     depth: int
     ordered: int
+
+    @property
+    def keeps_order(self) -> bool:
+        return True
 
     def player(self) -> int:
         return 1 + self.plies % 2

@@ -168,7 +168,7 @@ class NashSearch:
         """Run alpha-beta in both move orders. Where the two values meet, that is the Nash value too."""
         assert self._in_turns is not None
         allowance = budget.within(None if self._bounds == ALWAYS else max(_FIRST_TRY, nodes // 8))
-        arguments = plies_in(turns), self._in_turns.bound, True, True, None
+        arguments = plies_in(turns), self._in_turns.bound, True, True, turns != TO_THE_END, None
         self._bounding[BOUNDED_VALUE] = math.nan
         with contextlib.suppress(OutOfBudgetError):
             lower, upper = (

@@ -37,39 +37,28 @@ def negamax(
     limit: int,
     bound: float,
     pruning: bool,
-    ordering: bool,
+    hinting: bool,
+    killing: bool,
     watcher: Any,
-) -> Iterator[tuple[int, int, float, Any, int, int, int, int]]:
-    """Yields (status, nodes, value, best move, leaves, cut-offs, estimates used, plies reached)."""
+) -> Iterator[tuple[int, int, float, Any, int, int, int, int, bool]]:
+    """Yields (status, nodes, value, best move, leaves, cut-offs, estimates used, plies reached, any not 0).
+
+    `hinting` tries the table's move first, and `killing` the move that was last best at the same ply.
+    """
     has_rewards, has_chance, has_keys = features
     queue, killers, draws = [0], [0], [(1.0, root)]
     nodes = leaves = cutoffs = estimates = reached = 0
-    # The node in hand. Its untried moves are queue[at:end], or at a chance node, draws[at:].
-    position, depth, sign, alpha, beta, opening_alpha = root, limit, 1.0, -bound, bound, -bound
-    best, choice, move, at, end, extra, estimates_before = -math.inf, 0, 0, 0, 0, 0.0, 0
-    stack = [
-        (
-            position,
-            depth,
-            sign,
-            alpha,
-            beta,
-            opening_alpha,
-            best,
-            choice,
-            move,
-            at,
-            end,
-            extra,
-            estimates_before,
-        )
-    ]
+    # The node in hand, which began after `inexact` estimates.
+    # Its alpha began at `floor`. Its untried moves are queue[at:end], or at a chance node, draws[at:].
+    position, depth, sign, alpha, beta, floor = root, limit, 1.0, -bound, bound, -bound
+    best, choice, move, at, end, extra, inexact = -math.inf, 0, 0, 0, 0, 0.0, 0
+    stack = [(position, depth, sign, alpha, beta, floor, best, choice, move, at, end, extra, inexact)]
     stack.pop()
     child, child_depth, low, high = root, limit, -bound, bound
-    status, value = PAUSED, 0.0
+    status, value, varied = PAUSED, 0.0, False
     while status == PAUSED:
         if nodes >= control[0]:
-            yield PAUSED, nodes, value, choice, leaves, cutoffs, estimates, reached
+            yield PAUSED, nodes, value, choice, leaves, cutoffs, estimates, reached, varied
             if control[0] == STOP:
                 return
         nodes += 1
@@ -82,6 +71,7 @@ def negamax(
             value = child.score() + 0.0
             leaves += 1
             estimates += 1
+            varied = varied or value != 0
         else:
             known, entry_depth, hint = False, 0, move
             if has_keys and child_depth >= _SHALLOWEST_KEPT:
@@ -105,34 +95,18 @@ def negamax(
                         status = NOT_A_PLAYER
                     if len(killers) <= len(stack) + 1:
                         killers.extend([queue[first]] * (len(stack) + 2 - len(killers)))
-                    if ordering and child_depth != TO_THE_END:
+                    if killing:
                         _promote(queue, first, last, killers[len(stack) + 1])
-                    if ordering and entry_depth != 0:
+                    if hinting and entry_depth != 0:
                         _promote(queue, first, last, hint)
         if not known:
-            stack.append(
-                (
-                    position,
-                    depth,
-                    sign,
-                    alpha,
-                    beta,
-                    opening_alpha,
-                    best,
-                    choice,
-                    move,
-                    at,
-                    end,
-                    extra,
-                    estimates_before,
-                )
-            )
-            position, depth, sign, at, estimates_before = child, child_depth, child_sign, first, estimates
+            stack.append((position, depth, sign, alpha, beta, floor, best, choice, move, at, end, extra, inexact))
+            position, depth, sign, at, inexact = child, child_depth, child_sign, first, estimates
             if sign == _CHANCE:
-                best, opening_alpha = 0.0, first + 0.0  # a chance node keeps where its draws begin here
+                best, floor = 0.0, first + 0.0  # a chance node keeps where its draws begin here
             else:
                 alpha, beta = (low, high) if sign > 0 else (-high, -low)
-                opening_alpha, best, choice, end = alpha, -math.inf, queue[first], last
+                floor, best, choice, end = alpha, -math.inf, queue[first], last
             if len(stack) > MAX_DEPTH:
                 status = TOO_DEEP
         else:
@@ -147,7 +121,7 @@ def negamax(
                     best += extra * value
                     if at < len(draws):
                         break
-                    del draws[int(opening_alpha) :]
+                    del draws[int(floor) :]
                     value = least = most = best
                 else:
                     value = sign * (extra + value)
@@ -161,40 +135,22 @@ def negamax(
                         if not (pruning and best >= beta):
                             break
                         cutoffs += 1
-                        killers[len(stack)] = choice
                         if watcher is not None:
                             watcher.prune(queue[at:end])
+                    if best > floor:
+                        killers[len(stack)] = choice
                     value = sign * best
-                    least = -math.inf if best <= opening_alpha else best
+                    least = -math.inf if best <= floor else best
                     most = math.inf if best >= beta else best
                     if sign < 0:
                         least, most = -most, -least
                 if has_keys and depth >= _SHALLOWEST_KEPT:
-                    table.remember(
-                        key_of(position),
-                        least,
-                        most,
-                        depth if estimates > estimates_before else -depth,
-                        choice,
-                    )
+                    table.remember(key_of(position), least, most, depth if estimates > inexact else -depth, choice)
                 if len(stack) == 1:
                     stack.pop()
                 else:
-                    (
-                        position,
-                        depth,
-                        sign,
-                        alpha,
-                        beta,
-                        opening_alpha,
-                        best,
-                        choice,
-                        move,
-                        at,
-                        end,
-                        extra,
-                        estimates_before,
-                    ) = stack.pop()
+                    frame = stack.pop()
+                    position, depth, sign, alpha, beta, floor, best, choice, move, at, end, extra, inexact = frame
                 if status != PAUSED:
                     break
         if status != PAUSED:
@@ -212,16 +168,7 @@ def negamax(
             if extra:
                 low, high = _before(low, extra), -_before(-high, -extra)
         at += 1
-    yield (
-        NOT_A_NUMBER if value != value else status,
-        nodes,
-        value,
-        choice,
-        leaves,
-        cutoffs,
-        estimates,
-        reached,
-    )
+    yield NOT_A_NUMBER if value != value else status, nodes, value, choice, leaves, cutoffs, estimates, reached, varied
 
 
 @allocating_helper

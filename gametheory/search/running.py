@@ -33,6 +33,7 @@ PAUSED, DONE, TOO_DEEP, NOT_A_NUMBER, NOT_A_PLAYER, ASKING = range(6)
 
 _SECONDS_A_SLICE = 0.001
 _QUIET_SECONDS = 2.0
+_STRIDE = 2  # on the way to a fixed depth, the passes only order the moves
 
 
 class Features(NamedTuple):
@@ -65,8 +66,10 @@ class Budget:
 
     def depths(self, deepen: bool = False) -> range:
         """The depths to search in turn."""
-        if self.is_open_ended or (deepen and self.depth != TO_THE_END):
+        if self.is_open_ended:
             return range(min(1, self.depth), min(self.depth, MAX_DEPTH) + 1)
+        if deepen and 0 < self.depth != TO_THE_END:
+            return range(1 + (self.depth - 1) % _STRIDE, self.depth + 1, _STRIDE)
         return range(self.depth, self.depth + 1)
 
     def within(self, nodes: int | None) -> "Budget":

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from gametheory import display
-from gametheory.core.protocols import as_position, chances_of, describe, is_simultaneous
+from gametheory.core.protocols import as_position, chances_of, describe, is_simultaneous, rules_of
 from gametheory.errors import GameError
 from gametheory.search.negamax import negamax
 from gametheory.search.running import DEFAULT_MEMORY, TO_THE_END, Budget, OutOfBudgetError, Runner
@@ -97,14 +97,18 @@ def _search(
             "gt.compare, or choose who shows their move first with gt.in_turns(state, first=1)"
         )
     runner = Runner(position, table, memory, plain=tree)
-    finished = None
+    killing, finished = bool(ordering) and not getattr(rules_of(position), "keeps_order", False), None
+    varied = True
     with budget, contextlib.suppress(OutOfBudgetError):
         for depth in budget.depths(deepen=ordering and runner.features.keys):
+            # While every estimate is 0, as in a game that scores only its end, shallow passes teach nothing.
+            if not varied and 3 < depth < budget.depth and not budget.is_open_ended:
+                continue
             budget.stage = "" if depth == TO_THE_END else f" depth {depth}"
             recorder = Recorder() if tree else None
-            arguments = depth, runner.bound, pruning, bool(ordering), recorder
+            arguments = depth, runner.bound, pruning, bool(ordering), killing, recorder
             report = runner.run(negamax, position, arguments, budget, must_finish=finished is None)
-            _, _, value, move, leaves, cutoffs, estimates, reached = report
+            _, _, value, move, leaves, cutoffs, estimates, reached, varied = report
             solved = not estimates or abs(value) >= runner.bound
             # Once every move is seen to lose, the last pass's choice is the one that holds out longest.
             if finished and solved and _for_mover(position, value) <= -runner.bound:

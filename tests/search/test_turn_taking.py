@@ -64,6 +64,38 @@ def test_a_stored_bound_is_not_a_value():
     assert gt.alphabeta(Graph()).value == gt.alphabeta(Graph(), 6).value == 1
 
 
+@dataclass(frozen=True)
+class Picking:
+    """Each player picks a number three times, and the best is listed last. Only the last two plies show a score."""
+
+    picks: tuple = ()
+
+    def player(self):
+        return 1 + len(self.picks) % 2
+
+    def moves(self):
+        return range(4) if len(self.picks) < 6 else []
+
+    def play(self, move):
+        return type(self)((*self.picks, move))
+
+    def score(self):
+        return (sum(self.picks[::2]) - sum(self.picks[1::2])) * (len(self.picks) > 4)
+
+
+def test_a_siblings_best_move_goes_first_unless_the_game_keeps_its_order():
+    class AsListed(Picking):
+        keeps_order = True
+
+    led, listed = gt.alphabeta(Picking(), table=False), gt.alphabeta(AsListed(), table=False)
+    assert (led.value, led.move) == (listed.value, listed.move) == (0, 3)
+    assert 2 * led.nodes < listed.nodes == gt.alphabeta(Picking(), ordering=False, table=False).nodes
+
+
+def test_passes_that_see_only_zeros_do_not_hide_a_deeper_score():
+    assert [gt.alphabeta(Picking(), depth).value for depth in range(8)] == [0, 0, 0, 0, 0, 3, 0, 0]
+
+
 def test_there_is_a_move_when_every_move_loses():
     assert gt.alphabeta(games.tree([-math.inf, -math.inf])).move == 0
     lost = games.connect_four("44335")
