@@ -1,6 +1,7 @@
 """Planet Wars players that use the post-mortem's machinery. Each sees itself as player 1."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from gametheory.arena import players
@@ -14,7 +15,8 @@ from gametheory.games.planetwars.settings import Settings
 from gametheory.search.turn_taking import alphabeta as search
 
 # The champion's view: cautious about itself, and stretching the horizon only for its own neutrals.
-CAUTIOUS = Settings(earliest_departure=(2, 1), wary=True, horizon_players=(1,))
+CAUTIOUS = Settings(earliest_departure=(2, 1), wary=1, horizon_players=(1,))
+THOROUGH = replace(CAUTIOUS, wary=0.5, flight_cost=0.004, exact_ranking=True, positional_departure=3, all_in=16)
 PLAYOUTS = PlayoutSettings()
 
 
@@ -24,14 +26,14 @@ def greedy(seat: Seat, settings: Settings = CAUTIOUS) -> Any:
 
 
 def postmortem(
-    seat: Seat, planets: int = 3, candidates: int = 4, margin: int = 25, settings: Settings = CAUTIOUS
+    seat: Seat, planets: int = 3, candidates: int = 6, margin: int = 12, settings: Settings = THOROUGH
 ) -> Any:
-    """Four plies of alpha-beta until it holds `planets` planets, and one ply from then on.
+    """Four plies of alpha-beta until it holds `planets` planets besides its first, and one ply from then on.
 
     To a search that shows its move first, putting things off always looks a little better. So it overrules
     the one-ply move only for a gain of over `margin` ships.
     """
-    if seat.notes.get("opened") or (seat.position.owner == 1).sum() >= whole_number("planets", planets, 0):
+    if seat.notes.get("opened") or (seat.position.owner == 1).sum() > whole_number("planets", planets, 0):
         seat.notes["opened"] = True
         return greedy(seat, settings)
     position = InTurns(lookahead(seat.position, candidates, settings), 1)

@@ -67,27 +67,31 @@ class Future:
         return next(((t, owner) for t, (owner, _) in enumerate(self.held[p]) if owner), (0, 0))
 
     def full_attack(self, p, departures, earliest):
-        """The score, and the owner on each turn."""
+        """The score, and the owner and ships on each turn."""
         (owner, ships), score, landed = self.held[p][0], 0, {1: 0, 2: 0}
-        owners = [owner]
+        held = [(owner, ships)]
         for t in range(1, self.horizon + 1):
             if owner == self.held[p][t - 1][0]:
                 ships = max(0, ships - self.leaving[p][t - 1])
             reach = {who: self.reach(who, p, t, departures[who - 1]) * (t >= earliest) for who in (1, 2)}
             arriving = {who: self.arriving[p][t][who] + reach[who] - landed[who] for who in (1, 2)}
             owner, ships, gain = fight(owner, ships, self.planets[p].growth, arriving)
-            score, landed, owners = score + gain, reach, [*owners, owner]
-        return score, owners
+            score, landed, held = score + gain, reach, [*held, (owner, ships)]
+        return score, held
 
 
-def evaluate(state, first, second, settings, horizon):
+def evaluate(state, first, second, settings, horizon, exact=False):
     future, idle = Future(state, (first, second), horizon), Future(state, ((), ()), horizon)
     score, pressure, delay = 0, 0, settings.positional_departure
     for p in range(len(state.planets)):
         for (player, sign), (t, (owner, ships)) in itertools.product([(1, 1), (2, -1)], enumerate(idle.held[p])):
             defenders = idle.reach(player, p, t - delay, 0) + (-ships if owner == 3 - player else ships)
-            if idle.reach(3 - player, p, t, 0) > defenders:
+            if not exact and idle.reach(3 - player, p, t, 0) > defenders:
                 pressure += sign * future.reach(player, p, t, delay)
+            if state.planets[p].owner != player:
+                score -= sign * settings.flight_cost * t * future.arriving[p][t][player]
+        for t, (owner, ships) in enumerate(future.full_attack(p, (delay, 0), 0)[1] if exact else []):
+            pressure -= ships * (owner == 2) * (1 - t / (horizon + 1))
         capture, taker = future.capture(p)
         if taker:
             cases = (0, capture, capture + 1) if capture and settings.sniping else (0,)
@@ -95,7 +99,7 @@ def evaluate(state, first, second, settings, horizon):
                 future.full_attack(p, settings.earliest_departure, max(t, settings.earliest_arrival))[0] for t in cases
             ]
             worst = min(scores) if taker == 1 else max(scores)
-            score += min(worst, future.full_attack(p, (0, 0), horizon + 1)[0]) if settings.wary else worst
+            score += worst - settings.wary * max(0, worst - future.full_attack(p, (0, 0), horizon + 1)[0])
         else:
             score += sum(arriving[2] - arriving[1] for arriving in future.arriving[p])
     most_ships = sum(p.ships + p.growth * horizon for p in state.planets) + sum(f.ships for f in state.fleets)

@@ -1,10 +1,14 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import gametheory as gt
 from gametheory.games import planetwars as pw
+from gametheory.games.planetwars.generation import one_ply_scores
+from gametheory.games.planetwars.horizons import forecast
+from gametheory.games.planetwars.plans import Plans
 from tests.planetwars import reference
 
 FIXED = pw.Settings(horizon=12, break_evens=0)
@@ -16,7 +20,8 @@ def random_settings(draw):
         break_evens=0,
         earliest_departure=(draw.randint(0, 3), draw.randint(0, 3)),
         earliest_arrival=draw.choice([0, 0, 5]),
-        wary=draw.random() < 0.5,
+        wary=draw.choice([0, 0.5, 1]),
+        flight_cost=draw.choice([0, 1 / 64]),
         sniping=draw.random() < 0.8,
         positional_departure=draw.randint(0, 4),
         positional_weight=1.0,
@@ -33,6 +38,17 @@ def check_against_reference(state, draw, shape):
 @pytest.mark.parametrize("seed", range(30))
 def test_the_matrix_equals_the_reference(seed):
     check_against_reference(reference.random_state(seed), random.Random(seed), [(7, 11), (1, 40), (40, 1)][seed % 3])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_exact_ranking_equals_the_reference_from_either_seat(seed):
+    state, draw = reference.random_state(seed), random.Random(seed)
+    settings = replace(random_settings(draw), earliest_departure=(2, 1), wary=1, exact_ranking=True)
+    moves = [reference.random_move(draw, state, 1) for _ in range(10)]
+    expected = [reference.evaluate(state, move, [], settings, settings.horizon, exact=True) for move in moves]
+    for player, seen in (1, state), (2, state.swapped()):
+        scores = one_ply_scores(forecast(seen, settings), player, Plans.of(moves))
+        np.testing.assert_allclose(scores, expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("scale", [100, 250, 1000, 10**7, 10**8, 10**11])

@@ -31,8 +31,19 @@ class Scoring(NamedTuple):
 
     earliest_arrival: int
     sniping: bool
+    flight_cost: float
     pressure: Floats
     pressure_unit: float
+    positional_departure: int
+
+
+class Viewpoint(NamedTuple):
+    """How `player` sees the futures. It leaves out the share `wariness` of what full attacks would win for it."""
+
+    player: int
+    departures: tuple[int, int]
+    wariness: float
+    exact: bool  # the positional term comes from `_enemy_presence`, and not from `Scoring.pressure`
 
 
 def blank_attack(block: Block) -> Attack:
@@ -127,52 +138,86 @@ def _normal_score(block: Block, p: int) -> Lanes:
     return score
 
 
+@helper
+def _attacked_score(board: Board, block: Block, attack: Attack, scoring: Scoring, p: int) -> Lanes:
+    """Planet p's score in the gathered attack. If it may be sniped, the timing that is worst for its taker counts."""
+    captured, taker = _capture(block, p)
+    worst = spread(0, block.owner)
+    for case in range(3 if scoring.sniping and board.owner[p] == NEUTRAL else 1):
+        earliest = captured + (case - 1) if case else spread(0, block.owner)
+        store(attack.earliest, (0,), max(earliest, scoring.earliest_arrival))
+        fight(board, block, attack, p)
+        score = load(attack.score, (0,))
+        worst = where(taker == 1, min(worst, score), max(worst, score)) if case else score
+    return worst
+
+
+@helper
+def _flying(board: Board, block: Block, p: int) -> Lanes:
+    """The ship-turns that player 1 will spend on the way to attack planet p, less player 2's."""
+    flying = to_floats(spread(0, block.owner))
+    for side in range(2):
+        for t in range(block.owner.shape[1] if board.owner[p] != side + 1 else 0):
+            flying += to_floats(load(block.arrivals, (side, p, t))) * float(t * (1 - 2 * side))
+    return flying
+
+
+@helper
+def _pressure(block: Block, scoring: Scoring, p: int) -> Lanes:
+    pressure = to_floats(spread(0, block.owner))
+    for side in range(2):
+        for t in range(block.owner.shape[1] if block.has_surplus[side, p] else 0):
+            if scoring.pressure[side, p, t]:
+                pressure += to_floats(load(block.surplus, (side, p, t))) * scoring.pressure[side, p, t]
+    return pressure
+
+
+@helper
+def _enemy_presence(board: Board, block: Block, attack: Attack, p: int, player: int, departure: int) -> Lanes:
+    """For player 1, the ship-turns that `player`'s enemy holds on planet p in a full attack. Early ones count most."""
+    gather(board, block, attack, p, (departure * (player == 1), departure * (player == 2)))
+    store(attack.earliest, (0,), spread(0, block.owner))
+    fight(board, block, attack, p)
+    presence, turns = to_floats(spread(0, block.owner)), block.owner.shape[1]
+    for t in range(turns):
+        held = where(load(attack.owner, (t,)) == 3 - player, load(attack.ships, (t,)), 0)
+        presence += to_floats(held) * ((2 * player - 3) * (turns - t) / turns)
+    return presence
+
+
 @kernel
 def score_cells(
     board: Board,
     block: Block,
     attack: Attack,
     scoring: Scoring,
-    departures: tuple[int, int],
-    wary: int,
+    view: Viewpoint,
     first: Plans,
     second: Plans,
     start: int,
     scores: Floats,
 ) -> None:
-    """Score the cells from number `start` on into `scores`, for player 1.
-
-    Player `wary`, unless that is 0, counts no planet as better than in the normal future.
-    """
+    """Score the cells from number `start` on into `scores`, for player 1."""
     lanes = width(block.owner)
     totals = np.empty(lanes)
     for done in range(0, len(scores), lanes):
         foresee(board, block, first, second, start + done)
-        ships = pressure = to_floats(spread(0, block.owner))
+        ships = positional = flying = to_floats(spread(0, block.owner))
         for p in range(len(board.growth)):
-            untaken = load(block.owner, (p, block.owner.shape[1] - 1)) == NEUTRAL
-            normal = _normal_score(block, p)
-            ships += to_floats(where(untaken, normal, 0))
-            if not any_lane(load(block.owner, (p, block.owner.shape[1] - 1)) != NEUTRAL):
-                continue
-            captured, taker = _capture(block, p)
-            gather(board, block, attack, p, departures)
-            worst = spread(0, block.owner)
-            for case in range(3 if scoring.sniping and board.owner[p] == NEUTRAL else 1):
-                earliest = captured + (case - 1) if case else spread(0, block.owner)
-                store(attack.earliest, (0,), max(earliest, scoring.earliest_arrival))
-                fight(board, block, attack, p)
-                score = load(attack.score, (0,))
-                worst = where(taker == 1, min(worst, score), max(worst, score)) if case else score
-            if wary:
-                worst = min(worst, normal) if wary == 1 else max(worst, normal)
-            ships += to_floats(where(taker == NEUTRAL, 0, worst))
-            for side in range(2):
-                if block.has_surplus[side, p]:
-                    for t in range(block.owner.shape[1]):
-                        if scoring.pressure[side, p, t]:
-                            pressure += to_floats(load(block.surplus, (side, p, t))) * scoring.pressure[side, p, t]
-        store(totals, (0,), ships + pressure * scoring.pressure_unit)
+            if view.exact:
+                positional += _enemy_presence(board, block, attack, p, view.player, scoring.positional_departure)
+            else:
+                positional += _pressure(block, scoring, p)
+            if scoring.flight_cost:
+                flying += _flying(board, block, p)
+            taken = load(block.owner, (p, block.owner.shape[1] - 1)) != NEUTRAL
+            score = normal = _normal_score(block, p)
+            if any_lane(taken):
+                gather(board, block, attack, p, view.departures)
+                score = where(taken, _attacked_score(board, block, attack, scoring, p), normal)
+            sure = min(score, normal) if view.player == 1 else max(score, normal)
+            ships += to_floats(score) + (to_floats(sure) - to_floats(score)) * view.wariness
+        store(totals, (0,), ships - flying * scoring.flight_cost + positional * scoring.pressure_unit)
         for lane in range(min(lanes, len(scores) - done)):
             scores[done + lane] = totals[lane]
 

@@ -5,14 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gametheory.games.planetwars.attacks import (
-    Attack,
-    Floats,
-    Scoring,
-    blank_attack,
-    gather,
-    score_cells,
-)
+from gametheory.games.planetwars.attacks import Attack, Floats, Scoring, Viewpoint, blank_attack, gather, score_cells
 from gametheory.games.planetwars.futures import Block, Board, blank_block, foresee
 from gametheory.games.planetwars.plans import WAIT, Plans
 from gametheory.games.planetwars.rules import OWNER, SHIPS, TARGET, TURNS_LEFT, Ints
@@ -60,23 +53,24 @@ class Forecast:
     def payoffs(self, first: Plans, second: Plans, ranker: int = 0, threads: int | None = None) -> Floats:
         """Player 1's score for every pair of moves, or as player `ranker` sees it when it ranks its own moves."""
         scores, settings, scoring = np.empty(len(first.spans) * len(second.spans)), self.settings, self._scoring
-        view = settings.earliest_departure, int(settings.wary)
+        view = Viewpoint(1, settings.earliest_departure, float(settings.wary), False)
         if ranker:
             own, other = settings.ranking_departure
-            view = (own, other) if ranker == 1 else (other, own), ranker * settings.wary_ranking
+            departures = (own, other) if ranker == 1 else (other, own)
+            view = Viewpoint(ranker, departures, float(settings.wary_ranking), settings.exact_ranking)
 
         def score(cells: slice) -> None:
-            score_cells(self.board, *self.workspace(), scoring, *view, first, second, cells.start, scores[cells])
+            score_cells(self.board, *self.workspace(), scoring, view, first, second, cells.start, scores[cells])
 
         in_slices(score, len(scores), 32 * (1 + _WORK_A_SLICE // (32 * self.outlook.owner.size)), threads)
         return scores.reshape(len(first.spans), len(second.spans))
 
     @cached_property
     def _scoring(self) -> Scoring:
-        settings = self.settings
-        weights = _pressure_weights(self.board, self.outlook, settings.positional_departure)
+        settings, departure = self.settings, self.settings.positional_departure
+        weights = _pressure_weights(self.board, self.outlook, departure)
         unit = settings.positional_weight / (max(1, self._most_ships) * self.outlook.owner.size)
-        return Scoring(settings.earliest_arrival, settings.sniping, weights, unit)
+        return Scoring(settings.earliest_arrival, settings.sniping, float(settings.flight_cost), weights, unit, departure)
 
 
 @kernel

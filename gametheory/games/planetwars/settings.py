@@ -27,8 +27,10 @@ class Settings:
     """A full attack that could land sooner is held back until this turn."""
     sniping: bool = True
     """Score a neutral by the attack that is worst for its taker, and aim steps at the turn after."""
-    wary: bool = False
-    """Player 1 counts what a full attack may cost it, but no gain until its ships are on their way."""
+    wary: float = 0
+    """The share of a full attack's gain that player 1 does not count until its ships are on their way."""
+    flight_cost: float = 0
+    """What an attacking ship costs for each turn until it lands. At 0, an attack that is sure to fail is free."""
     positional_weight: float = 0.1
     """The most, in ships, that the positional term can reach. In real positions it is far less."""
     positional_departure: int = 4
@@ -37,6 +39,8 @@ class Settings:
     """The earliest departures, a player's own and then its opponent's, by which it ranks its moves."""
     wary_ranking: bool = True
     """Each player is wary when it ranks its own moves. Otherwise a threat scores as well as carrying it out."""
+    exact_ranking: bool = False
+    """Rank moves by the positional term itself, which takes a second full attack, and not by its slope."""
     redistribution: int = 12
     """To how many of the nearest friendly planets a planet may send its surplus. 0 turns that off."""
     all_in: int = 8
@@ -58,11 +62,12 @@ class Settings:
             object.__setattr__(self, name, tuple(whole_number(name, turn, 0, MAX_HORIZON) for turn in turns))
         if self.horizon_players not in ((1,), (2,), (1, 2)):
             raise GameError(f"horizon_players must be (1,), (2,) or (1, 2), not {self.horizon_players!r}")
-        for name in "sniping", "wary", "wary_ranking":
+        for name in "sniping", "wary_ranking", "exact_ranking":
             if not isinstance(getattr(self, name), bool):
                 raise GameError(f"{name} must be True or False, not {getattr(self, name)!r}")
-        if not (isinstance(self.positional_weight, int | float) and 0 <= self.positional_weight < 1e9):
-            raise GameError(f"positional_weight must be a number of at least 0, not {self.positional_weight!r}")
+        for name, most in ("wary", 1), ("flight_cost", 1), ("positional_weight", 10**9):
+            if not (isinstance(value := getattr(self, name), int | float) and 0 <= value <= most):
+                raise GameError(f"{name} must be a number from 0 to {most:,}, not {value!r}")
 
 
 DEFAULTS = Settings()
