@@ -19,10 +19,7 @@ def main() -> None:
         for count, workers in ((100, 1), (200, None))
     )
     row("`greedy` against itself, one core", f"{alone:.1f} games a second")
-    row(
-        "on all cores, starting the workers included",
-        f"{together:.1f} games a second: {together / alone:.2f}x",
-    )
+    row("on all cores, starting the workers included", f"{together:.1f} games a second: {together / alone:.2f}x")
     play = "import gametheory as gt; gt.match('random', 'random', {}, starts=gt.games.connect_four(), store=None)"
     few, many = (in_fresh_process(play.format(count))[1] for count in (100, 10_000))
     row("peak memory for 100 and for 10,000 games of Connect Four", f"{few:.0f} MB, {many:.0f} MB")

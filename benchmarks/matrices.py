@@ -19,13 +19,7 @@ def highs(payoffs, method):
     m, n = payoffs.shape
     limits = [(0, None)] * m + [(None, None)]
     return linprog(
-        [0] * m + [-1],
-        np.c_[-payoffs.T, np.ones(n)],
-        np.zeros(n),
-        [[1] * m + [0]],
-        [1],
-        limits,
-        method=method,
+        [0] * m + [-1], np.c_[-payoffs.T, np.ones(n)], np.zeros(n), [[1] * m + [0]], [1], limits, method=method
     )
 
 
@@ -75,25 +69,13 @@ def main() -> None:
             f"{min(theirs) / ours:.1f}x",
         )
 
-    heading(
-        "`solve_many`, a game",
-        "ours",
-        "ours on one core",
-        "QuantEcon in a compiled loop",
-        "lead",
-        "on one core",
-    )
+    heading("`solve_many`, a game", "ours", "ours on one core", "QuantEcon in a compiled loop", "lead", "on one core")
     quantecon_many(np.ones((1, 2, 2)))
     for n in 3, 10, 30:
         stack = draw.normal(size=(2_000_000 // n**2, n, n))
         solvers = gt.solve_many, functools.partial(gt.solve_many, threads=1), quantecon_many
         ours, alone, theirs = (seconds(functools.partial(solve, stack)) / len(stack) for solve in solvers)
-        row(
-            f"{n} x {n}",
-            *map(shown, (ours, alone, theirs)),
-            f"{theirs / ours:.1f}x",
-            f"{theirs / alone:.1f}x",
-        )
+        row(f"{n} x {n}", *map(shown, (ours, alone, theirs)), f"{theirs / ours:.1f}x", f"{theirs / alone:.1f}x")
 
     heading("job", "time")
     whole = draw.integers(-9, 10, (70, 70))

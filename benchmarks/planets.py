@@ -39,10 +39,7 @@ def main() -> None:
     with one_thread():
         alone = seconds(lambda: gt.compare(state, 512), 2)
     together = seconds(lambda: gt.compare(state, 512), 2)
-    row(
-        "`compare`, 512 candidates",
-        f"{shown(alone)} on one core, {shown(together)} on all: {alone / together:.2f}x",
-    )
+    row("`compare`, 512 candidates", f"{shown(alone)} on one core, {shown(together)} on all: {alone / together:.2f}x")
     small, large = (
         in_fresh_process(f"import gametheory as gt; gt.compare(gt.games.planetwars.example(), {n})")[1]
         for n in (8, 512)
@@ -51,10 +48,7 @@ def main() -> None:
     crowded = gt.play_game("expander", "expander", pw.parse(pw.random_map(0, planets=300).to_text(), last_turn=60))[-1]
     crowded = pw.parse(crowded.to_text())
     gt.compare(crowded, 1)
-    row(
-        f"`compare`, 300 planets and {len(crowded.fleets)} fleets",
-        shown(seconds(lambda: gt.compare(crowded))),
-    )
+    row(f"`compare`, 300 planets and {len(crowded.fleets)} fleets", shown(seconds(lambda: gt.compare(crowded))))
     with tempfile.TemporaryDirectory() as cache:
 
         def command(*words: str) -> str:

@@ -127,10 +127,7 @@ def main() -> None:
         for _ in range(draw.randint(1, 10)):
             duels[-1] = duels[-1].play(draw.choice(duels[-1].moves()))
     times = [seconds(lambda duel=duel: gt.alphabeta(duel, 10), 0.1 if duel is not duels[0] else 1) for duel in duels]
-    row(
-        "duel to depth 10: the start, and the slowest of 20 positions",
-        f"{shown(times[0])}, {shown(max(times))}",
-    )
+    row("duel to depth 10: the start, and the slowest of 20 positions", f"{shown(times[0])}, {shown(max(times))}")
     depths = []
     times = [seconds(lambda duel=duel: depths.append(gt.alphabeta(duel, seconds=0.175).depth), 0.1) for duel in duels]
     row(

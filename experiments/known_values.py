@@ -42,16 +42,6 @@ def draw(table, ax):
     for (name, rows), colour in zip(table.groupby("game", sort=False), SERIES, strict=False):
         worst = rows[["nash_exploitability", "alphabeta_exploitability"]].max(axis=None) or 1
         for kind, label, line in ("nash", "Nash", "o-"), ("alphabeta", "alpha-beta", "s--"):
-            ax.plot(
-                rows["depth"],
-                rows[f"{kind}_exploitability"] / worst,
-                line,
-                color=colour,
-                label=f"{name}, {label}",
-            )
-    ax.set(
-        xlabel="turns searched",
-        ylabel="exploitability, as a share of that game's worst",
-        xticks=rows["depth"],
-    )
+            ax.plot(rows["depth"], rows[f"{kind}_exploitability"] / worst, line, color=colour, label=f"{name}, {label}")
+    ax.set(xlabel="turns searched", ylabel="exploitability, as a share of that game's worst", xticks=rows["depth"])
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

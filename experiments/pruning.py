@@ -23,13 +23,7 @@ SEARCHES = {
 def search(name, depth):
     run = SEARCHES[name][1]
     found = run(gt.games.duel(), depth)
-    return {
-        "search": name,
-        "depth": depth,
-        "leaves": found.leaves,
-        "nodes": found.nodes,
-        "seconds": found.seconds,
-    }
+    return {"search": name, "depth": depth, "leaves": found.leaves, "nodes": found.nodes, "seconds": found.seconds}
 
 
 def measure(lab):

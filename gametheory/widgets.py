@@ -41,10 +41,7 @@ def edit_payoffs(game: Any) -> Any:
             box.observe(update, "value")
     update()
     return ui.VBox(
-        [
-            ui.GridBox(cells, layout={"grid_template_columns": f"max-content repeat({game.shape[1]}, 90px)"}),
-            result,
-        ]
+        [ui.GridBox(cells, layout={"grid_template_columns": f"max-content repeat({game.shape[1]}, 90px)"}), result]
     )
 
 

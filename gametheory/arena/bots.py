@@ -68,7 +68,7 @@ class _BuiltIn(Bot):
 
 
 @dataclasses.dataclass(frozen=True)
-class _Function(Bot):
+class UsersBot(Bot):
     function: Callable[..., Any]
 
     @property
@@ -126,7 +126,7 @@ def bot(what: Any, *, name: str | None = None, **settings: Any) -> Bot:
         return dataclasses.replace(what, name=name or what.name)
     if callable(what):
         function = functools.partial(what, **settings) if settings else what
-        return _Function(name or getattr(what, "__name__", type(what).__name__), function)
+        return UsersBot(name or getattr(what, "__name__", type(what).__name__), function)
     if not isinstance(what, str):
         raise GameError(f"a bot is a name, a function or a command line, not {what!r}")
     kind, _, written = what.partition(":")

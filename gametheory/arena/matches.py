@@ -148,14 +148,7 @@ def match(
 
 
 def play_match(
-    pool: Pool,
-    a: Bot,
-    b: Bot,
-    games: int,
-    starts: Any,
-    seed: int,
-    sprt: tuple[float, float] | None,
-    path: Any,
+    pool: Pool, a: Bot, b: Bot, games: int, starts: Any, seed: int, sprt: tuple[float, float] | None, path: Any
 ) -> Match:
     pairs = (whole_number("games", games, 1, 2 * _PAIRS_A_SEED) + 1) // 2
     first_seed = whole_number("seed", seed, 0, 10**12) * _PAIRS_A_SEED
@@ -179,15 +172,7 @@ def play_match(
                     break
     rows = tally.rows()
     return Match(
-        a.name,
-        b.name,
-        pd.DataFrame(rows),
-        tally.counts(),
-        tally.played - len(rows),
-        ratio,
-        accepted,
-        kept,
-        start,
+        a.name, b.name, pd.DataFrame(rows), tally.counts(), tally.played - len(rows), ratio, accepted, kept, start
     )
 
 
@@ -286,15 +271,5 @@ def _row(pair: int, seat: int, record: Record) -> Row:
     )
     score = 0.5 if record.winner == 0 else float(record.winner == seat)
     return Row(
-        pair,
-        seat,
-        score,
-        record.turns,
-        record.forfeit,
-        times[0],
-        times[1],
-        times[2],
-        times[3],
-        record.seed,
-        record.key,
+        pair, seat, score, record.turns, record.forfeit, times[0], times[1], times[2], times[3], record.seed, record.key
     )

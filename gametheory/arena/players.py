@@ -66,11 +66,7 @@ def nash(seat: Seat, depth: int | None = None, nodes: int | None = None, seconds
 
 
 def uct(
-    seat: Seat,
-    simulations: int = 1000,
-    seconds: float | None = None,
-    playout: int | None = None,
-    rule: str = "uct",
+    seat: Seat, simulations: int = 1000, seconds: float | None = None, playout: int | None = None, rule: str = "uct"
 ) -> Any:
     """Monte Carlo tree search with random playouts: the most visited move, or with rule="regret", the mix."""
     found = mcts(

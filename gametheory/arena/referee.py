@@ -2,13 +2,14 @@
 
 import contextlib
 import random
+import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from gametheory.arena.bots import Player, bot
+from gametheory.arena.bots import Player, UsersBot, bot
 from gametheory.arena.players import Seat
 from gametheory.arena.programs import ForfeitError
 from gametheory.arena.replays import Replay, chosen_moves, follow
@@ -17,6 +18,8 @@ from gametheory.errors import IllegalMoveError, LimitError
 from gametheory.games.planetwars.generator import random_map
 from gametheory.games.planetwars.state import State
 from gametheory.search.running import MAX_DEPTH
+
+_GLOBALS_IN_USE = threading.RLock()  # a Dask worker plays several games on threads of one process
 
 
 def play_game(first: Any, second: Any, start: Any = None, *, seed: int = 0) -> Replay:
@@ -29,7 +32,8 @@ def play_game(first: Any, second: Any, start: Any = None, *, seed: int = 0) -> R
     for each in bots:
         each.check(start)
     replay = Replay(start, [], (bots[0].name, bots[1].name))
-    with bots[0].playing(start) as one, bots[1].playing(start) as two, _seeded_globals(seed):
+    seeded = _seeded_globals(seed) if any(isinstance(each, UsersBot) for each in bots) else contextlib.nullcontext()
+    with seeded, bots[0].playing(start) as one, bots[1].playing(start) as two:
         table = _Table(replay, (one, two), seed)
         with contextlib.suppress(ForfeitError):
             replay.winner = table.planet_wars(start) if isinstance(start, State) else table.any_game(start)
@@ -40,14 +44,15 @@ def play_game(first: Any, second: Any, start: Any = None, *, seed: int = 0) -> R
 @contextlib.contextmanager
 def _seeded_globals(seed: int) -> Iterator[None]:
     """Seed the generators that a user's function is likely to call, and put them back afterwards."""
-    ours, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed % 2**32)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(ours)
-        np.random.set_state(numpys)  # noqa: NPY002
+    with _GLOBALS_IN_USE:
+        ours, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
+        random.seed(seed)
+        np.random.seed(seed % 2**32)  # noqa: NPY002
+        try:
+            yield
+        finally:
+            random.setstate(ours)
+            np.random.set_state(numpys)  # noqa: NPY002
 
 
 class Contestant:

@@ -74,9 +74,8 @@ class Replay:
 
     def __repr__(self) -> str:
         result = {None: "unfinished", 0: "a draw"}.get(self.winner) or f"{self.names[self.winner == 2]} won"
-        return f"{' v '.join(self.names)}: {result} after {len(self.moves)} turns" + f" ({self.forfeit})" * bool(
-            self.forfeit
-        )
+        reason = self.forfeit and f" ({self.forfeit})"
+        return f"{' v '.join(self.names)}: {result} after {len(self.moves)} turns{reason}"
 
 
 def chosen_moves(position: Any, indices: Sequence[int]) -> tuple[Any, ...]:

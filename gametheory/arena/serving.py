@@ -4,6 +4,7 @@ Loading Numba can take longer than a turn, so this imports the rest on the threa
 """
 
 import contextlib
+import functools
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ import psutil
 Answerer = Callable[[str, int], Any]
 
 _SECONDS = 0.65
+_LOADING_TURNS = 4
 
 
 def serve(bot: Any, source: TextIO, sink: TextIO, seed: int = 0) -> None:
@@ -24,6 +26,7 @@ def serve(bot: Any, source: TextIO, sink: TextIO, seed: int = 0) -> None:
     opening = (0, _SECONDS) if under_java else (1.7, 2.2)
     with contextlib.ExitStack() as stack, ThreadPoolExecutor(1) as thinker:
         loading = thinker.submit(_answerer, bot, seed, stack)
+        stand_in = functools.cache(lambda: _answerer("expander", seed, stack))
         for turn, text in enumerate(_messages(source)):
             thought = thinker.submit(lambda *message: loading.result()(*message), text, turn)
             try:
@@ -31,7 +34,7 @@ def serve(bot: Any, source: TextIO, sink: TextIO, seed: int = 0) -> None:
             except TimeoutError:
                 thought.cancel()
                 print(f"turn {turn + 1}: the bot was not ready", file=sys.stderr)
-                orders = _answerer("expander", seed, stack)(text, turn) if turn >= 4 and loading.done() else []
+                orders = stand_in()(text, turn) if turn >= _LOADING_TURNS and loading.done() else []
             sink.write("".join("{} {} {}\n".format(*order) for order in orders) + "go\n")
             sink.flush()
         loading.result()

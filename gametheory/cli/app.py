@@ -72,8 +72,7 @@ def solve(
 @app.command()
 def play(
     game: Annotated[
-        str,
-        typer.Argument(help="duel, simultaneous-duel, connect-four, tic-tac-toe, goofspiel or oshi-zumo."),
+        str, typer.Argument(help="duel, simultaneous-duel, connect-four, tic-tac-toe, goofspiel or oshi-zumo.")
     ] = "duel",
     depth: Annotated[int | None, typer.Option(help="How many moves the bot looks ahead.")] = None,
     seconds: Annotated[float | None, typer.Option(help="The bot's reaction time.", show_default="0.175")] = None,
@@ -88,8 +87,7 @@ def play(
 
 @app.command()
 def bot(
-    name: Annotated[str, typer.Argument(help="A bot, such as best, postmortem or nash:candidates=20.")],
-    seed: int = 0,
+    name: Annotated[str, typer.Argument(help="A bot, such as best, postmortem or nash:candidates=20.")], seed: int = 0
 ) -> None:
     """Play Planet Wars over standard input and output, as a contest bot."""
     from gametheory.arena.serving import serve

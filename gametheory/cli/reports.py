@@ -53,14 +53,7 @@ def _matrix(result: Comparison, rows: list[int], cols: list[int]) -> Table:
 
 def _choices(result: Comparison) -> Table:
     table = Table(
-        "Player 1 by",
-        "plays",
-        "expects",
-        "best reply",
-        "then gets",
-        "below V",
-        box=box.SIMPLE_HEAD,
-        pad_edge=False,
+        "Player 1 by", "plays", "expects", "best reply", "then gets", "below V", box=box.SIMPLE_HEAD, pad_edge=False
     )
     for choice in result.choices:
         played = np.flatnonzero(choice.strategy)

@@ -8,13 +8,7 @@ from gametheory.errors import GameError, whole_number
 from gametheory.jit.kernel import helper
 
 STANCES = "high", "middle", "low"
-ACTIONS = (
-    *(f"{verb} {line}" for verb in ("strike", "go") for line in STANCES),
-    "rest",
-    "press",
-    "flank",
-    "retreat",
-)
+ACTIONS = (*(f"{verb} {line}" for verb in ("strike", "go") for line in STANCES), "rest", "press", "flank", "retreat")
 # STRIKE and GO are the first of three, one for each line.
 STRIKE, GO, REST, PRESS, FLANK, RETREAT, NOTHING = 0, 3, 6, 7, 8, 9, 10
 
@@ -223,12 +217,7 @@ def _move(fighter: Fighter, other: Fighter, action: int, answer: int) -> Fighter
     if answer == PRESS and gap == 1 and action != RETREAT:
         mobility -= 1
     return Fighter(
-        health,
-        stance,
-        max(0, min(mobility, MOST_MOBILITY)),
-        room,
-        max(0, min(flanks, 2)),
-        struck * (action == NOTHING),
+        health, stance, max(0, min(mobility, MOST_MOBILITY)), room, max(0, min(flanks, 2)), struck * (action == NOTHING)
     )
 
 

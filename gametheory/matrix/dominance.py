@@ -10,7 +10,8 @@ from gametheory import display
 from gametheory.matrix.game import MatrixGame, as_game
 from gametheory.matrix.optimal import Exact, best_optimal
 from gametheory.matrix.payoffs import as_whole_numbers
-from gametheory.matrix.solving import solve
+from gametheory.matrix.simplex import Floats
+from gametheory.matrix.solving import check_exact_size, solve
 
 
 class Removal(NamedTuple):
@@ -47,20 +48,22 @@ def iterated_dominance(game: Any, *, weak: bool = False, mixed: bool = True) -> 
     dominance by pure strategies before mixed ones, rows before columns, and from the top or left.
     """
     game = as_game(game)
+    check_exact_size(game)
     whole, _ = as_whole_numbers(game.payoffs)
-    sides = ("row", whole, game.rows), ("column", -whole.T, game.cols)
+    sides = ("row", _Table.of(whole), game.rows), ("column", _Table.of(-whole.T), game.cols)
     left = [list(range(count)) for count in game.shape]
     steps: list[Removal] = []
 
     def sweep(side: int, find: Any) -> bool:
         (player, payoffs, labels), before = sides[side], len(steps)
-        table = payoffs[:, left[1 - side]]
+        table = _Table(*(form[:, left[1 - side]] for form in payoffs))
         for k in list(left[side]):
             others = [other for other in left[side] if other != k]
-            gains = table[others] - table[k]
-            if others and (weights := find(gains, weak)) is not None:
-                by = [(labels[other], weight) for other, weight in zip(others, weights, strict=True) if weight]
-                steps.append(Removal(player, labels[k], by, bool((weights @ gains).min() > 0)))
+            if others and (weights := find(table, k, others, weak)) is not None:
+                mix = {other: weight for other, weight in zip(others, weights, strict=True) if weight}
+                gains = sum(weight * table.exact[other] for other, weight in mix.items()) - table.exact[k]
+                by = [(labels[other], Fraction(weight)) for other, weight in mix.items()]
+                steps.append(Removal(player, labels[k], by, bool(gains.min() > 0)))
                 left[side].remove(k)
         return len(steps) > before
 
@@ -70,18 +73,34 @@ def iterated_dominance(game: Any, *, weak: bool = False, mixed: bool = True) -> 
     return Reduction(game.subgame(*left), steps)
 
 
-def _pure(gains: Exact, weak: bool) -> Exact | None:
-    """A row of `gains` that is always above zero, or failing that and if `weak`, never below and once above."""
+class _Table(NamedTuple):
+    """One player's payoffs, and two quicker forms of them. `ranks` keeps each column's order exactly."""
+
+    exact: Exact
+    ranks: Any
+    floats: Floats
+
+    @staticmethod
+    def of(whole: Exact) -> "_Table":
+        ranks = np.column_stack([np.unique(column, return_inverse=True)[1] for column in whole.T])
+        centred = whole - whole.min(axis=0)
+        return _Table(whole, ranks.astype(np.int32), (centred / (centred.max() or 1)).astype(float))
+
+
+def _pure(table: _Table, k: int, others: list[int], weak: bool) -> list[int] | None:
+    """Weights on one of `others` that always beats k, or failing that and if `weak`, never trails and once beats it."""
+    gains = table.ranks[others] - table.ranks[k]
     worst = gains.min(axis=1)
     for enough in worst > 0, weak & (worst == 0) & (gains.max(axis=1) > 0):
         if enough.any():
-            return np.array([Fraction(int(k == enough.argmax())) for k in range(len(gains))])
+            return np.eye(1, len(others), int(enough.argmax()), int)[0].tolist()
     return None
 
 
-def _mixed(gains: Exact, weak: bool) -> Exact | None:
-    if gains.max(axis=0).min() < 0:  # the strategy is the only best reply to some column
+def _mixed(table: _Table, k: int, others: list[int], weak: bool) -> Exact | None:
+    if _is_a_sole_best_response(table, k, others):
         return None
+    gains = table.exact[others] - table.exact[k]
     solution = solve(gains, exact=True)
     if solution.value > 0:
         return solution.row
@@ -89,3 +108,13 @@ def _mixed(gains: Exact, weak: bool) -> Exact | None:
         weights = best_optimal(gains, gains.sum(axis=1))
         return weights if (weights @ gains).max() > 0 else None
     return None
+
+
+def _is_a_sole_best_response(table: _Table, k: int, others: list[int]) -> bool:
+    """Try to prove that k beats all `others` against some strategy. Floats find it, and whole numbers check it."""
+    if (table.ranks[others].max(axis=0) < table.ranks[k]).any():
+        return True
+    reply = (solve(table.floats[others] - table.floats[k]).col * 2**52).astype(np.int64)
+    played = np.flatnonzero(reply)
+    results = table.exact[:, played] @ reply[played].astype(object)
+    return bool(results[others].max() < results[k])

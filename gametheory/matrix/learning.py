@@ -74,13 +74,14 @@ def _learn(name: str, rule: int, game: Any, steps: int, seed: int, rate: float |
     payoffs, offset = as_floats(game.payoffs)
     least = payoffs.min()
     scaled = (payoffs / 2 - least / 2) / ((payoffs.max() / 2 - least / 2) or 1)
+    conceded = -scaled, scaled.T.copy()
     draw = np.random.default_rng(whole_number("seed", seed, 0))
     opening = np.concatenate([draw.dirichlet(np.ones(m)), draw.dirichlet(np.ones(n))])
     played, memory = np.empty((steps, m + n)), np.zeros(m + n)
     rate = rate or math.sqrt(8 * math.log(max(m, n, 2)) / steps)
 
     def play(part: slice) -> None:
-        _play(scaled, rule, float(rate), opening, memory, played[part])
+        _play(*conceded, rule, float(rate), opening, memory, played[part])
 
     in_slices(play, steps, 1 + _CELLS_BETWEEN_INTERRUPTS // (m * n), threads=1)
     weights = np.arange(1.0, steps + 1)[:, None] if rule == _REGRET_MATCHING else np.ones((steps, 1))
@@ -89,26 +90,32 @@ def _learn(name: str, rule: int, game: Any, steps: int, seed: int, rate: float |
 
 
 @kernel
-def _play(payoffs: Floats, rule: int, rate: float, opening: Floats, memory: Floats, played: Floats) -> None:
+def _play(
+    of_rows: Floats, of_cols: Floats, rule: int, rate: float, opening: Floats, memory: Floats, played: Floats
+) -> None:
     """Fill `played`, a step at a time. Each vector holds the row player's part and then the column player's."""
-    m, n = payoffs.shape
+    m, n = of_rows.shape
     gains = np.empty(m + n)
     for now in played:
         _choose(rule, rate, opening[:m], memory[:m], now[:m])
-        gains[:] = 0.0
-        for i in range(m):
-            if now[i]:
-                for j in range(n):
-                    gains[m + j] -= now[i] * payoffs[i, j]
+        _against(now[:m], of_rows, gains[m:])
         _choose(rule, rate, opening[m:], memory[m:], now[m:])
         _remember(rule, gains[m:], now[m:], memory[m:])
         if rule == _REGRET_MATCHING:  # it converges much faster if the players update in turn
             _choose(rule, rate, opening[m:], memory[m:], now[m:])
-        for j in range(n):
-            if now[m + j]:
-                for i in range(m):
-                    gains[i] += now[m + j] * payoffs[i, j]
+        _against(now[m:], of_cols, gains[:m])
         _remember(rule, gains[:m], now[:m], memory[:m])
+
+
+@helper
+def _against(strategy: Floats, conceded: Floats, gains: Floats) -> None:
+    """What each reply gains against `strategy`, if `conceded` is by [move, reply]."""
+    gains[:] = 0.0
+    for move in range(len(strategy)):
+        weight = strategy[move]
+        if weight:
+            for reply in range(len(gains)):
+                gains[reply] += weight * conceded[move, reply]
 
 
 @helper

@@ -73,11 +73,7 @@ def _nashpy(payoffs: Floats) -> tuple[Floats, Floats]:
     return row, col
 
 
-LIBRARIES: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
-    "scipy": _scipy,
-    "cvxpy": _cvxpy,
-    "nashpy": _nashpy,
-}
+LIBRARIES: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {"scipy": _scipy, "cvxpy": _cvxpy, "nashpy": _nashpy}
 
 
 def solve_with(library: str, payoffs: Floats) -> Answer:

@@ -11,7 +11,7 @@ from gametheory.errors import LimitError, SolverError
 from gametheory.matrix.game import as_game
 from gametheory.matrix.payoffs import as_whole_numbers
 from gametheory.matrix.simplex import Floats
-from gametheory.matrix.solving import solve
+from gametheory.matrix.solving import check_exact_size, solve
 
 MAX_CORNERS = 2000
 
@@ -20,14 +20,18 @@ Exact = NDArray[np.object_]
 
 def extreme_strategies(game: Any) -> tuple[list[Exact], list[Exact]]:
     """Each player's extreme optimal strategies, in Fractions. Every optimal strategy is a mix of them."""
-    (rows, col), (cols, row) = _excesses(game)
-    return _corners(rows, col), _corners(cols, row)
+    excess, row, col = _solved(game)
+    if _are_the_only_optima(excess, row, col):
+        return [row], [col]
+    return _corners(excess, col), _corners(-excess.T, row)
 
 
 def max_entropy(game: Any) -> tuple[Floats, Floats]:
     """Each player's one optimal strategy of greatest entropy. It treats copies of a move alike."""
-    (rows, _), (cols, _) = _excesses(game)
-    return _most_even(rows), _most_even(cols)
+    excess, row, col = _solved(game)
+    if _are_the_only_optima(excess, row, col):
+        return row.astype(float), col.astype(float)
+    return _most_even(excess), _most_even(-excess.T)
 
 
 def best_optimal(excess: Exact, prize: Exact) -> Exact:
@@ -41,13 +45,19 @@ def best_optimal(excess: Exact, prize: Exact) -> Exact:
         weight *= weight
 
 
-def _excesses(game: Any) -> tuple[tuple[Exact, Exact], tuple[Exact, Exact]]:
-    """For each player, whole numbers in proportion to its payoffs less V, and the other's optimal strategy."""
-    whole, _ = as_whole_numbers(as_game(game).payoffs)
+def _solved(game: Any) -> tuple[Exact, Exact, Exact]:
+    """Whole numbers in proportion to the payoffs less V, and an extreme optimal strategy for each player."""
+    check_exact_size(game := as_game(game))
+    whole, _ = as_whole_numbers(game.payoffs)
     solution = solve(whole, exact=True)
     value = Fraction(solution.value)
-    excess = whole * value.denominator - value.numerator
-    return (excess, solution.col), (-excess.T, solution.row)
+    return whole * value.denominator - value.numerator, solution.row, solution.col
+
+
+def _are_the_only_optima(excess: Exact, row: Exact, col: Exact) -> bool:
+    """Extreme optimal strategies are the only ones if each plays every best response to the other."""
+    x, y = (as_whole_numbers(strategy[None])[0][0] for strategy in (row, col))
+    return np.array_equal(excess @ y == 0, x > 0) and np.array_equal(x @ excess == 0, y > 0)
 
 
 def _corners(excess: Exact, reply: Exact) -> list[Exact]:
@@ -59,10 +69,7 @@ def _corners(excess: Exact, reply: Exact) -> list[Exact]:
     # The columns that the opponent plays come first: they hold with equality, which keeps the cone small.
     for j in sorted(range(len(reply)), key=lambda j: not reply[j]):
         scored = [(edge @ excess[:, j], edge, tight) for edge, tight in edges]
-        above, below = (
-            [entry for entry in scored if entry[0] > 0],
-            [entry for entry in scored if entry[0] < 0],
-        )
+        above, below = ([entry for entry in scored if entry[0] > 0], [entry for entry in scored if entry[0] < 0])
         kept = [(edge, tight | 1 << m + j) for margin, edge, tight in scored if margin == 0]
         kept += [entry[1:] for entry in above if not reply[j]]
         for gain, good, good_tight in above:
@@ -111,12 +118,7 @@ def _most_even(excess: Exact) -> Floats:
     }
     options = {"ftol": 1e-15, "maxiter": 2000}
     result = minimize(
-        negative_entropy,
-        np.zeros(directions.shape[1]),
-        jac=True,
-        method="SLSQP",
-        constraints=within,
-        options=options,
+        negative_entropy, np.zeros(directions.shape[1]), jac=True, method="SLSQP", constraints=within, options=options
     )
     # Status 8 is a line search that cannot improve, which is how a tolerance this fine often ends.
     if result.status not in (0, 8):

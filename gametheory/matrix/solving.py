@@ -81,11 +81,15 @@ def _midpoint(lower: Any, upper: Any) -> Any:
     return lower + (upper - lower) / 2
 
 
+def check_exact_size(game: MatrixGame) -> None:
+    if game.payoffs.size > MAX_EXACT_CELLS:
+        raise LimitError(f"exact arithmetic is limited to {MAX_EXACT_CELLS:,} cells, not {game.payoffs.size:,}")
+
+
 def _solve_exactly(game: MatrixGame) -> Solution:
     from gametheory.matrix.rational import solve_rational  # FLINT is slow to import
 
-    if game.payoffs.size > MAX_EXACT_CELLS:
-        raise LimitError(f"exact solutions are limited to {MAX_EXACT_CELLS:,} cells, not {game.payoffs.size:,}")
+    check_exact_size(game)
     whole, unit = as_whole_numbers(game.payoffs)
     centred = whole - whole.min(axis=1).max()
     basis, _ = find_basis((centred / (np.abs(centred).max() or 1)).astype(np.float64))

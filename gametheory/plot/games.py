@@ -88,11 +88,7 @@ def envelope(game: Any, ax: Axes | None = None, *, at: float | None = None) -> A
     worst = [(share * top + (1 - share) * bottom).min() for share in shares]
     ax.plot(shares, worst, color=ink(), linewidth=5, alpha=0.35, label="worst case")
     ax.plot(
-        solution.row[0],
-        solution.value,
-        "o",
-        color=ink(),
-        label=f"V = {solution.value:z.3g} at {solution.row[0]:.3g}",
+        solution.row[0], solution.value, "o", color=ink(), label=f"V = {solution.value:z.3g} at {solution.row[0]:.3g}"
     )
     if at is not None:
         ax.axvline(at, color=NEUTRAL, linestyle=":")
@@ -123,12 +119,7 @@ def saddle_surface(game: Any, ax: Any = None) -> Axes:
     heights = mixes @ np.asarray(game) @ mixes.T
     ax.computed_zorder = False
     ax.plot_surface(
-        *np.meshgrid(shares, shares, indexing="ij"),
-        heights,
-        cmap=PAYOFFS,
-        alpha=0.85,
-        edgecolor=NEUTRAL,
-        linewidth=0.2,
+        *np.meshgrid(shares, shares, indexing="ij"), heights, cmap=PAYOFFS, alpha=0.85, edgecolor=NEUTRAL, linewidth=0.2
     )
     ax.plot(
         solution.row[[0, 0]],
@@ -181,11 +172,7 @@ def simplex(*runs: Any, ax: Axes | None = None, player: int = 1) -> Axes:
     ax.set(aspect="equal", xlim=(-0.12, 1.12), ylim=(-0.08, 0.95))
     ax.set_axis_off()
     ax.legend(
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        ncols=2,
-        frameon=False,
-        title="average strategy; a dot is step 1",
+        loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False, title="average strategy; a dot is step 1"
     )
     return ax
 
@@ -197,13 +184,7 @@ def bounds(*runs: Any, ax: Axes | None = None) -> Axes:
         lower, upper = np.transpose(run.history) if hasattr(run, "history") else (run.lower, run.upper)
         steps = _thinned(len(lower))
         ax.fill_between(steps + 1, lower[steps], upper[steps], color=colour, alpha=0.15, linewidth=0)
-        ax.plot(
-            steps + 1,
-            lower[steps],
-            color=colour,
-            linewidth=1.2,
-            label=getattr(run, "method", "Double oracle"),
-        )
+        ax.plot(steps + 1, lower[steps], color=colour, linewidth=1.2, label=getattr(run, "method", "Double oracle"))
         ax.plot(steps + 1, upper[steps], color=colour, linewidth=1.2)
     if getattr(runs[0], "solved", True):
         value = solve(runs[0].game).value

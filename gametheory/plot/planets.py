@@ -41,15 +41,7 @@ def position(state: State, first: Any = (), second: Any = (), ax: Axes | None = 
     )
     ax.add_collection(discs)
     for k in range(len(places) if len(places) <= _MOST_LABELLED else 0):
-        ax.text(
-            *places[k],
-            str(state.ships[k]),
-            ha="center",
-            va="center_baseline",
-            color="black",
-            size=8,
-            zorder=4,
-        )
+        ax.text(*places[k], str(state.ships[k]), ha="center", va="center_baseline", color="black", size=8, zorder=4)
         # The number goes on the side that is least crowded.
         away = ((places[k] - places) / np.maximum(state.chart.lengths[k, :, None], 1e-9) ** 4).sum(axis=0) + 1e-12
         ax.text(
@@ -61,28 +53,7 @@ def position(state: State, first: Any = (), second: Any = (), ax: Axes | None = 
             zorder=4,
         )
     _draw_fleets(ax, state, span)
-    for player, move in (1, first), (2, second):
-        for order in (Order(*fields) for fields in getattr(move, "orders", move)):
-            start, end = places[order.source], places[order.target]
-            heading = (end - start) / (np.hypot(*(end - start)) or 1)
-            start, end = start + heading * radius[order.source], end - heading * radius[order.target]
-            line = {
-                "arrowstyle": "-|>",
-                "color": OWNERS[player],
-                "linewidth": 2,
-                "linestyle": "--" if order.delay else "-",
-            }
-            ax.annotate("", end, start, arrowprops=line, zorder=3)
-            box = {"boxstyle": "round,pad=0.15", "facecolor": ax.get_facecolor(), "edgecolor": OWNERS[player]}
-            ax.text(
-                *0.6 * start + 0.4 * end,
-                str(order.ships),
-                ha="center",
-                va="center",
-                size=8,
-                bbox=box,
-                zorder=5,
-            )
+    _draw_moves(ax, places, radius, (first, second))
     keys = [*_keys(), Line2D([], [], marker=">", linestyle="", color=ink(), label="fleet")]
     note = "inside: ships; #: planet number; size: growth"
     ax.legend(
@@ -101,6 +72,23 @@ def position(state: State, first: Any = (), second: Any = (), ax: Axes | None = 
     ax.set_title(f"Turn {state.turn}: {state.total_ships(1)} ships against {state.total_ships(2)}")
     ax.set_axis_off()
     return ax
+
+
+def _draw_moves(ax: Axes, places: np.ndarray, radius: np.ndarray, moves: tuple[Any, Any]) -> None:
+    written = places
+    for player, move in enumerate(moves, 1):
+        line = {"arrowstyle": "-|>", "color": OWNERS[player], "linewidth": 2}
+        box = {"boxstyle": "round,pad=0.15", "facecolor": ax.get_facecolor(), "edgecolor": OWNERS[player]}
+        for order in (Order(*fields) for fields in getattr(move, "orders", move)):
+            start, end = places[order.source], places[order.target]
+            heading = (end - start) / (np.hypot(*(end - start)) or 1)
+            start, end = start + heading * radius[order.source], end - heading * radius[order.target]
+            ax.annotate("", end, start, arrowprops=line | {"linestyle": "--" if order.delay else "-"}, zorder=3)
+            # The count goes where the arrow is clearest of the planets and the other counts.
+            spots = start + np.linspace(0.2, 0.7, 11)[:, None] * (end - start)
+            spot = spots[np.linalg.norm(spots[:, None] - written, axis=2).min(axis=1).argmax()]
+            ax.text(spot[0], spot[1], str(order.ships), ha="center", va="center", size=8, bbox=box, zorder=5)
+            written = np.vstack([written, spot])
 
 
 def _draw_fleets(ax: Axes, state: State, span: float) -> None:
@@ -140,19 +128,10 @@ def planet_future(state: State, planet: int, first: Any = (), second: Any = (), 
     """One planet up to the horizon: its garrison, the surplus that can have left it, and its full-attack future."""
     ax = axes(ax, (7, 3.8))
     attack, future = analysis.full_attack(state, planet, first, second), analysis.future(state, first, second)
-    turns, owner, ships = (
-        state.turn + np.arange(len(future.owner)),
-        future.owner[:, planet],
-        future.ships[:, planet],
-    )
+    turns, owner, ships = (state.turn + np.arange(len(future.owner)), future.owner[:, planet], future.ships[:, planet])
     sign = np.array([1, 1, -1])
     for who in np.unique(owner):
-        ax.bar(
-            turns[owner == who],
-            sign[who] * ships[owner == who],
-            color=OWNERS[who],
-            label=f"held by {_NAMES[who]}",
-        )
+        ax.bar(turns[owner == who], sign[who] * ships[owner == who], color=OWNERS[who], label=f"held by {_NAMES[who]}")
     gone = sum(
         sign[player] * analysis.surplus(state, player, first, second)[:, planet].cumsum() * (owner == player)
         for player in (1, 2)

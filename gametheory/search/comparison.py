@@ -134,12 +134,7 @@ class _OneTurn(NamedTuple):
 
 
 def compare(
-    state: Any,
-    candidates: int | None = None,
-    depth: int | None = 1,
-    *,
-    method: str = "auto",
-    settings: Any = None,
+    state: Any, candidates: int | None = None, depth: int | None = 1, *, method: str = "auto", settings: Any = None
 ) -> Comparison:
     """Score both players' moves into a payoff matrix, solve it, and set V beside alpha-beta's values.
 

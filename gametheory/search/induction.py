@@ -35,14 +35,7 @@ NEXT_TRY, BOUNDED_VALUE, BOUNDED_EXACTLY = range(3)
 
 @kernel
 def induce(
-    root: Any,
-    features: Features,
-    table: Any,
-    control: Any,
-    limit: int,
-    oracle: int,
-    whole_root: bool,
-    bounding: Any,
+    root: Any, features: Features, table: Any, control: Any, limit: int, oracle: int, whole_root: bool, bounding: Any
 ) -> Iterator[tuple[int, int, float, Any, int, Any, int, int, int, int, int, int]]:
     """Yields (status, nodes, value, position, depth, numbers, where, m, n, matrices, estimates, turns reached)."""
     has_rewards, has_chance, has_keys = features
@@ -93,23 +86,12 @@ def induce(
                     estimates += known and not bounding[BOUNDED_EXACTLY]
                     if known and has_keys:
                         table.remember(
-                            key_of(child),
-                            value,
-                            value,
-                            -child_depth if bounding[BOUNDED_EXACTLY] else child_depth,
-                            0,
+                            key_of(child), value, value, -child_depth if bounding[BOUNDED_EXACTLY] else child_depth, 0
                         )
             if not known:
                 stack.append((position, depth, first, m, n, base, at, end, total, extra, estimates_before))
                 base += node_size(m, n) if len(stack) > 1 else 0
-                position, depth, first, m, n, estimates_before = (
-                    child,
-                    child_depth,
-                    start,
-                    rows,
-                    cols,
-                    estimates,
-                )
+                position, depth, first, m, n, estimates_before = (child, child_depth, start, rows, cols, estimates)
                 at, end, total = (0, 0, 0.0) if m else (drawn, drawn, 0.0)
                 if base + node_size(m, n) > len(numbers):
                     numbers = _enlarged(numbers, base + node_size(m, n))

@@ -175,10 +175,7 @@ class NashSearch:
                 self._in_turns.run(negamax, InTurns(position, first), arguments, allowance) for first in (1, 2)
             )
             if lower[2] == upper[2]:
-                self._bounding[BOUNDED_VALUE], self._bounding[BOUNDED_EXACTLY] = (
-                    lower[2],
-                    not (lower[6] or upper[6]),
-                )
+                self._bounding[BOUNDED_VALUE], self._bounding[BOUNDED_EXACTLY] = (lower[2], not (lower[6] or upper[6]))
         budget.spent += allowance.spent
         if self._bounds == WHERE_IT_PAYS:
             # A failure must be worked off before the next try, so little is lost where bounds never meet.

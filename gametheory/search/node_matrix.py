@@ -100,14 +100,7 @@ def adopt(numbers: Floats, at: int, m: int, n: int, members: NDArray[np.int64], 
 
 @helper
 def _best_reply(
-    numbers: Floats,
-    at: int,
-    replies: int,
-    reply_stride: int,
-    stride: int,
-    weights: int,
-    count: int,
-    sign: float,
+    numbers: Floats, at: int, replies: int, reply_stride: int, stride: int, weights: int, count: int, sign: float
 ) -> tuple[int, float]:
     best, most = 0, -np.inf
     for reply in range(replies):

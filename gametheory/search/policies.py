@@ -9,14 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gametheory import display
-from gametheory.core.protocols import (
-    as_position,
-    chances_of,
-    has_usable_key,
-    is_simultaneous,
-    key_of,
-    reward_of,
-)
+from gametheory.core.protocols import as_position, chances_of, has_usable_key, is_simultaneous, key_of, reward_of
 from gametheory.core.turns import AtOnce, InTurns, as_simultaneous
 from gametheory.errors import GameError, IllegalMoveError, player_number
 from gametheory.search.nash import nash_search

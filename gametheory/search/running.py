@@ -97,11 +97,7 @@ class Budget:
             return
         if wants_progress():
             self._shown = elapsed
-            print(
-                f"\r{f'Searching{self.stage}: {self.spent:,} nodes in {elapsed:.0f} s':70}",
-                end="",
-                file=sys.stderr,
-            )
+            print(f"\r{f'Searching{self.stage}: {self.spent:,} nodes in {elapsed:.0f} s':70}", end="", file=sys.stderr)
 
     def __enter__(self) -> "Budget":
         return self

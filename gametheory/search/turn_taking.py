@@ -76,12 +76,7 @@ def alphabeta(
 
 
 def minimax(
-    state: Any,
-    depth: int | None = None,
-    *,
-    seconds: float | None = None,
-    nodes: int | None = None,
-    tree: bool = False,
+    state: Any, depth: int | None = None, *, seconds: float | None = None, nodes: int | None = None, tree: bool = False
 ) -> SearchResult:
     """The same value as `alphabeta`, from every node of the tree."""
     return _search(state, Budget(depth, nodes, seconds), False, False, False, tree, DEFAULT_MEMORY)

@@ -1,10 +1,12 @@
 import contextlib
 import json
 import os
+import random
 import signal
 import sqlite3
 import subprocess
 import sys
+import time
 
 import pytest
 from distributed import LocalCluster
@@ -124,12 +126,20 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path):
     assert there.games[RESULTS].equals(gt.match(saboteur, "expander", 6, workers=1).games[RESULTS])
 
 
+def test_games_on_a_dask_workers_threads_keep_their_own_seeds():
+    def dice(position):
+        time.sleep(0.001)
+        return random.choice(list(position.moves()))
+
+    options = {"starts": games.connect_four(), "store": None}
+    with LocalCluster(n_workers=1, threads_per_worker=4, host="127.0.0.1", dashboard_address=None) as cluster:
+        there = gt.match(dice, "random", 12, scheduler=cluster.scheduler_address, **options)
+    assert there.games[RESULTS].equals(gt.match(dice, "random", 12, workers=1, **options).games[RESULTS])
+
+
 def test_the_sequential_test_stops_early():
     options = {"starts": games.connect_four(), "sprt": (0, 100), "workers": 1}
-    stronger, weaker = (
-        gt.match("maximin", "random", 1000, **options),
-        gt.match("random", "maximin", 1000, **options),
-    )
+    stronger, weaker = (gt.match("maximin", "random", 1000, **options), gt.match("random", "maximin", 1000, **options))
     assert (stronger.accepted, weaker.accepted) == (100, 0)
     assert stored() < 100
 
@@ -167,8 +177,7 @@ def test_two_bots_elo_agrees_with_their_match():
 
 
 @pytest.mark.parametrize(
-    ("damage", "cause"),
-    [("PRAGMA user_version = 2", "format 2"), ("PRAGMA application_id = 1", "other program")],
+    ("damage", "cause"), [("PRAGMA user_version = 2", "format 2"), ("PRAGMA application_id = 1", "other program")]
 )
 def test_other_databases_are_left_alone(damage, cause):
     gt.match("rusher", "rusher", 2, workers=1)

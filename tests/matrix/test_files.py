@@ -156,11 +156,7 @@ def test_workbooks(tmp_path, read):
 def test_written_games_read_back(tmp_path, suffix):
     labels = ["=1+1", "-2", "10", 'say "a, b"; \\', "'quoted", "# x", "NaN", "é\nü", "@x"]
     payoffs = np.random.default_rng(0).normal(size=(9, 9))
-    for game in (
-        games.kuhn_poker(),
-        gt.MatrixGame(payoffs, labels, labels),
-        gt.MatrixGame([[1.234]], ["a"], ["b"]),
-    ):
+    for game in (games.kuhn_poker(), gt.MatrixGame(payoffs, labels, labels), gt.MatrixGame([[1.234]], ["a"], ["b"])):
         gt.write_game(game, path := tmp_path / f"game{suffix}")
         assert gt.read_game(path) == game
 
@@ -172,8 +168,7 @@ def test_written_labels_are_not_formulas(tmp_path):
 
 def test_nfg_outcomes(read):
     game = read(
-        'NFG 1 R "t" { "A" "B" } { { "a" "b" } { "x" } } "note" { { "win" 3/2, -1/2 } { "" 0.25 0.75 } } 2 1',
-        "g.nfg",
+        'NFG 1 R "t" { "A" "B" } { { "a" "b" } { "x" } } "note" { { "win" 3/2, -1/2 } { "" 0.25 0.75 } } 2 1', "g.nfg"
     )
     assert game == gt.MatrixGame([["1/4"], ["3/2"]], "ab", "x", constant=1)
 
@@ -187,10 +182,7 @@ def test_gambits_files(shared):
         else:
             game = gt.read_game(folder / name)
             assert game.payoffs.tolist() == [[*map(F, row)] for row in case["matrix"]]
-            assert (gt.solve(game, exact=True).value, game.constant) == (
-                F(case["value"]),
-                F(case["constant"]),
-            )
+            assert (gt.solve(game, exact=True).value, game.constant) == (F(case["value"]), F(case["constant"]))
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".nfg"])

@@ -33,11 +33,7 @@ def test_payoffs_responses_and_exploitability():
     assert game.best_rows(gt.solve(game).col) == list(game.rows)
     assert (game.exploitability(lazy), game.exploitability(col="rock")) == (F(1, 2), 1)
     assert game.exploitability(lazy, "rock") == F(3, 2)
-    for bad, cause in (
-        ("lizard", "no strategies called"),
-        ([1, 0], "3 probabilities"),
-        ([1, 1, -1], "negative"),
-    ):
+    for bad, cause in (("lizard", "no strategies called"), ([1, 0], "3 probabilities"), ([1, 1, -1], "negative")):
         with pytest.raises(gt.GameError, match=cause):
             game.guarantee(bad)
 
@@ -79,12 +75,7 @@ def test_dominance_by_a_mix_is_shown():
 def test_weak_dominance_by_a_mix():
     payoffs = [[2, 0, 1], [0, 2, 1], [1, 1, 0]]
     assert not gt.iterated_dominance(payoffs).steps
-    assert gt.iterated_dominance(payoffs, weak=True).steps[0] == (
-        "row",
-        2,
-        [(0, F(1, 2)), (1, F(1, 2))],
-        False,
-    )
+    assert gt.iterated_dominance(payoffs, weak=True).steps[0] == ("row", 2, [(0, F(1, 2)), (1, F(1, 2))], False)
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -142,8 +133,7 @@ def test_max_entropy_splits_a_copied_move_evenly():
 
 
 @pytest.mark.parametrize(
-    ("learn", "gap"),
-    [(gt.fictitious_play, 0.1), (gt.regret_matching_plus, 0.001), (gt.multiplicative_weights, 0.1)],
+    ("learn", "gap"), [(gt.fictitious_play, 0.1), (gt.regret_matching_plus, 0.001), (gt.multiplicative_weights, 0.1)]
 )
 def test_learners_close_in_on_v(learn, gap):
     game = games.blotto()

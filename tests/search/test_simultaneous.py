@@ -28,9 +28,7 @@ def test_every_switch_gives_plain_backward_induction(seed):
 
 
 @pytest.mark.parametrize(
-    "start",
-    [games.oshi_zumo(14).step(1, 3), games.goofspiel(6).step(1, 6), games.duel(mobility=(2, 5))],
-    ids=type,
+    "start", [games.oshi_zumo(14).step(1, 3), games.goofspiel(6).step(1, 6), games.duel(mobility=(2, 5))], ids=type
 )
 def test_the_shortcuts_leave_compiled_values_alone(start):
     plain = gt.nash_search(start, 4, bounds=False, double_oracle=False, table=False)
@@ -183,10 +181,7 @@ def test_a_policy_that_depends_on_the_score_is_not_merged():
 
     def best(position):
         bid = position.first and moody(position, 2)
-        return max(
-            (position.reward(own, bid) + best(position.step(own, bid)) for own in position.moves(1)),
-            default=0,
-        )
+        return max((position.reward(own, bid) + best(position.step(own, bid)) for own in position.moves(1)), default=0)
 
     assert gt.best_response(games.goofspiel(6), moody, 1).value == best(games.goofspiel(6))
 

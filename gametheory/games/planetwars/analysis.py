@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Future:
     """`owner` and `ships` by [turn, planet], before each turn's departures."""
 
@@ -46,6 +46,13 @@ class Future:
 
         tables = {"owner": pd.DataFrame(self.owner), "ships": pd.DataFrame(self.ships)}
         return pd.concat(tables, axis=1, names=[None, "planet"]).rename_axis("turn")
+
+    def __repr__(self) -> str:
+        changes = [
+            f"turn {t + 1}: player {self.owner[t + 1, p]} takes planet {p} with {self.ships[t + 1, p]} ships left"
+            for t, p in np.argwhere(np.diff(self.owner, axis=0))
+        ]
+        return "\n".join([f"The next {len(self.owner) - 1} turns", *(changes or ["No planet changes hands."])])
 
 
 class FullAttack(NamedTuple):
@@ -135,12 +142,7 @@ def candidates(
 
 
 def payoff_matrix(
-    state: State,
-    rows: Iterable[Any],
-    cols: Iterable[Any],
-    settings: Settings = DEFAULTS,
-    *,
-    threads: int | None = None,
+    state: State, rows: Iterable[Any], cols: Iterable[Any], settings: Settings = DEFAULTS, *, threads: int | None = None
 ) -> MatrixGame:
     """Player 1's score for each of its moves `rows` against each of player 2's moves `cols`."""
     view = forecast(state, settings)

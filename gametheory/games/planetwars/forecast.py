@@ -70,7 +70,9 @@ class Forecast:
         settings, departure = self.settings, self.settings.positional_departure
         weights = _pressure_weights(self.board, self.outlook, departure)
         unit = settings.positional_weight / (max(1, self._most_ships) * self.outlook.owner.size)
-        return Scoring(settings.earliest_arrival, settings.sniping, float(settings.flight_cost), weights, unit, departure)
+        return Scoring(
+            settings.earliest_arrival, settings.sniping, float(settings.flight_cost), weights, unit, departure
+        )
 
 
 @kernel

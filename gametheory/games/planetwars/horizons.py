@@ -60,11 +60,6 @@ def _first_losses(view: Forecast, player: int, steps: Plans) -> Ints:
     for start in range(0, steps.size, lanes):
         foresee(view.board, block, first, second, start)
         first_losses(
-            view.board,
-            block,
-            attack,
-            view.settings.earliest_departure,
-            player - 1,
-            turns[start : start + lanes],
+            view.board, block, attack, view.settings.earliest_departure, player - 1, turns[start : start + lanes]
         )
     return turns

@@ -18,10 +18,7 @@ MAX_COORDINATE = 10**9
 
 def parse(text: str, *, turn: int = 0, last_turn: int = GAME_LENGTH) -> State:
     """The position in the contest's P and F lines. They do not hold the turn, so give that here."""
-    turn, last_turn = (
-        whole_number("turn", turn, 0, MAX_TURNS),
-        whole_number("last_turn", last_turn, 1, MAX_TURNS),
-    )
+    turn, last_turn = (whole_number("turn", turn, 0, MAX_TURNS), whole_number("last_turn", last_turn, 1, MAX_TURNS))
     planets: dict[int, Planet] = {}
     fleets: dict[int, Fleet] = {}
     lines = text.removeprefix("\ufeff").splitlines()

@@ -120,15 +120,7 @@ def _find_spare(outlook: Outlook, player: int, orders: Ints, begin: int, end: in
 
 @helper
 def _plan(
-    board: Board,
-    outlook: Outlook,
-    player: int,
-    kind: int,
-    p: int,
-    spare: Ints,
-    need: Ints,
-    drawn: Ints,
-    step: Ints,
+    board: Board, outlook: Outlook, player: int, kind: int, p: int, spare: Ints, need: Ints, drawn: Ints, step: Ints
 ) -> int:
     """Write the earliest step of this kind that the spare ships allow, and return its number of orders."""
     turns, enemy = len(need), 3 - player

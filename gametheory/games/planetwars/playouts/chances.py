@@ -38,7 +38,8 @@ class Outlines(NamedTuple):
 
 
 def blank_chances() -> tuple[Chances, Outlines]:
-    return Chances(*np.zeros((7, WINDOW, LANES), np.int16)), Outlines(*np.zeros((6, LANES), np.int16))
+    chances = Chances._make([*np.zeros((6, WINDOW, LANES), np.int16), np.zeros((2, LANES), np.int16)])
+    return chances, Outlines(*np.zeros((6, LANES), np.int16))
 
 
 @helper

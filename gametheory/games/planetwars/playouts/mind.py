@@ -29,15 +29,17 @@ class Mind(NamedTuple):
     moods: Weights  # by [network]: its units, fed with what is true of the whole position
     units: Weights  # by [planet]
     ranks: Weights
+    heights: Weights
     kinds: Ints
+    friends: Ints
     step: Ints
     taken: Ints  # by [planet]: the landing turn of the step that was chosen, or 0
     noted: Ints  # its Safety before any step
 
 
 def blank_mind() -> Mind:
-    floats = (np.zeros(shape, np.float32) for shape in ((RALLY + 1, UNITS), (LANES, UNITS), LANES))
-    ints = (np.zeros(shape, np.int64) for shape in (LANES, (LANES, 4), LANES, 5))
+    floats = (np.zeros(shape, np.float32) for shape in ((RALLY + 1, UNITS), (LANES, UNITS), LANES, LANES))
+    ints = (np.zeros(shape, np.int64) for shape in (LANES, LANES, (LANES, 4), LANES, 5))
     return Mind._make([*blank_chances(), blank_balance(), *floats, *ints])
 
 

@@ -29,7 +29,7 @@ class Options:
         self.found: dict[Orders, Policy] = {}
         self._add(Policy(weights))
         mind = room.mind
-        self._taken, self._landing = mind.taken.copy(), mind.chances.landing[:2].copy()
+        self._taken, self._landing = mind.taken.copy(), mind.chances.landing.copy()
         self._worth = mind.chances.worth.copy()
 
     def add_generated(self, forecast: Forecast, count: int) -> Orders:

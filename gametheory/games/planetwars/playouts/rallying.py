@@ -45,7 +45,7 @@ def rally(
     count: int,
 ) -> int:
     """Give each friendly planet a height, and send spare ships up the steepest slope."""
-    heights, friends, known = mind.ranks, mind.kinds, 0
+    heights, friends, known = mind.heights, mind.friends, 0
     for p in range(len(start.nearest)):
         if world.holder[WINDOW - 1, p] == side + 1:
             units = _own_planet(start, world, side, weights, mind, p)
@@ -77,10 +77,8 @@ def rally(
                 scaled(mind.balance.lowest[STANDING, target], 40),
                 scaled(64 * exposed // spare, 64),
             )
-            if (
-                output(feed(units, weights, RALLY, STEP_ROW, inputs), weights, RALLY, VERDICT) + lean[DARING, source]
-                > 0
-            ):
+            verdict = output(feed(units, weights, RALLY, STEP_ROW, inputs), weights, RALLY, VERDICT)
+            if verdict + lean[DARING, source] > 0:
                 accept_step(mind.balance)
                 standing = after
             else:
