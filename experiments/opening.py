@@ -1,4 +1,4 @@
-"""`postmortem` searches four plies until it holds two planets, or three. Each plays `greedy`, which has no opening
+"""`postmortem` searches four plies until it has gained two planets, or three. Each plays itself with no opening
 search, in games of 100 turns, and all three play the population. One more overrules the one-ply move for any gain.
 """
 
@@ -12,7 +12,8 @@ SIZES = {"games": (80, 2), "population": (8, 1)}
 
 def measure(lab):
     bots = [gt.bot("postmortem", planets=count, name=f"until planet {count}") for count in (2, 3)]
-    none, eager = gt.bot("greedy", name="no opening"), gt.bot("postmortem", margin=0, name="until planet 3, no margin")
+    none = gt.bot("postmortem", planets=0, name="no opening")
+    eager = gt.bot("postmortem", margin=0, name="until planet 3, no margin")
     duels = [lab.match(bot, none, lab.size["games"]) for bot in (*bots, eager)]
     return pd.concat([*duels, *map(lab.against_population, (*bots, none))])
 
