@@ -2,6 +2,7 @@
 
 import functools
 import math
+import tempfile
 
 import cvxpy as cp
 import nashpy
@@ -85,3 +86,14 @@ def main() -> None:
         "double oracle, Blotto with over a million strategies a side",
         shown(seconds(lambda: gt.games.large_blotto().run())),
     )
+    small, large = draw.normal(size=(100, 100)), draw.normal(size=(1000, 1000))
+    with tempfile.TemporaryDirectory() as folder:
+        gt.write_game(large.round(3), path := f"{folder}/game.csv")
+        jobs = {
+            "`iterated_dominance`, 100 x 100": lambda: gt.iterated_dominance(small),
+            "`max_entropy`, 100 x 100": lambda: gt.max_entropy(small),
+            "`regret_matching_plus`, 1,000 steps on 1000 x 1000": lambda: gt.regret_matching_plus(large),
+            "`read_game`, a CSV file of 1000 x 1000": lambda: gt.read_game(path),
+        }
+        for job, work in jobs.items():
+            row(job, shown(seconds(work, 2)))

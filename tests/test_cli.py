@@ -25,6 +25,10 @@ def test_compare_prints_the_main_result(run):
     assert f"{result.col.max():.1%}" in printed
 
 
+def test_a_missing_argument_is_named(run):
+    assert "Missing argument" in run("solve").stderr
+
+
 def test_compare_as_json(run, tmp_path):
     pw.write_map(pw.example().swapped(), tmp_path / "map.txt")
     printed = json.loads(

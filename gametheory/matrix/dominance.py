@@ -56,7 +56,7 @@ def iterated_dominance(game: Any, *, weak: bool = False, mixed: bool = True) -> 
 
     def sweep(side: int, find: Any) -> bool:
         (player, payoffs, labels), before = sides[side], len(steps)
-        table = _Table(*(form[:, left[1 - side]] for form in payoffs))
+        table = _Table._make(form[:, left[1 - side]] for form in payoffs)
         for k in list(left[side]):
             others = [other for other in left[side] if other != k]
             if others and (weights := find(table, k, others, weak)) is not None:

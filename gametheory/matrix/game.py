@@ -150,7 +150,9 @@ class MatrixGame:
         if not isinstance(other, MatrixGame):
             return NotImplemented
         labels = [(list(game.rows), list(game.cols), game.constant) for game in (self, other)]
-        return labels[0] == labels[1] and np.array_equal(as_fractions(self.payoffs), as_fractions(other.payoffs))
+        tables = self.payoffs, other.payoffs
+        alike = self.payoffs.dtype == other.payoffs.dtype
+        return labels[0] == labels[1] and np.array_equal(*(tables if alike else map(as_fractions, tables)))
 
     def __repr__(self) -> str:
         heading = f"{self.title or 'Matrix game'}, {self.shape[0]} x {self.shape[1]}"

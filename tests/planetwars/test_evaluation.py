@@ -111,6 +111,12 @@ def test_surplus_leaves_enough_to_win_a_lost_planet_back():
     assert pw.surplus(state, 1)[:5, 0].tolist() == [4, 0, 0, 0, 1]
 
 
+def test_a_future_prints_its_captures():
+    state = pw.parse("P 0 0 1 10 2\nP 9 0 2 10 2\nP 0 3 0 4 1")
+    assert repr(pw.future(state, settings=FIXED)) == "The next 12 turns\nNo planet changes hands."
+    assert "turn 3: player 1 takes planet 2, with a garrison of 5" in repr(pw.future(state, [(0, 2, 9)]))
+
+
 def test_a_full_attack_by_hand():
     # 20 ships leave on turn 2 and land on turn 5, against 4 + 5 defenders. Player 1 then grows 1 for 7 turns.
     state = pw.parse("P 0 0 1 20 0\nP 3 0 2 4 1")

@@ -49,7 +49,7 @@ class Future:
 
     def __repr__(self) -> str:
         changes = [
-            f"turn {t + 1}: player {self.owner[t + 1, p]} takes planet {p} with {self.ships[t + 1, p]} ships left"
+            f"turn {t + 1}: player {self.owner[t + 1, p]} takes planet {p}, with a garrison of {self.ships[t + 1, p]}"
             for t, p in np.argwhere(np.diff(self.owner, axis=0))
         ]
         return "\n".join([f"The next {len(self.owner) - 1} turns", *(changes or ["No planet changes hands."])])

@@ -23,9 +23,9 @@ from gametheory.matrix.solving import solve
 # In each round, how many playouts each row gets, and how many rows go on.
 _ROUNDS = (4, 8), (11, 3), (30, 3)
 _STYLES = 64
-_TRUST = 0.5  # the evaluation learnt from like against like, and is too sure of itself against anyone else
+_TRUST = 0.4  # the evaluation learnt from like against like, and is too sure of itself against anyone else
 _SETTLED = 0.95  # beyond this value, one round is enough
-_OWN_VIEW = Settings(horizon_players=(1,))
+_OWN_VIEW = Settings(horizon=32, horizon_players=(1,), flight_cost=0.004, exact_ranking=True, positional_departure=3)
 _STATIC_SCALE = 150  # ships
 _NOISE = 0.02  # about the error of a row's mean
 
@@ -40,13 +40,13 @@ class PlayoutSettings:
     """How many rows come from the post-mortem's generator, and about half as many columns."""
     turns: int = 18
     """The length of a playout."""
-    variety: float = 0.12
+    variety: float = 0.2
     """The noise on both sides' weights in a playout. With none, a move can rely on one exact sequel."""
     fitted: bool = True
     """Judge playouts by the fitted evaluation, and not by ships and growth alone."""
-    static: float = 0.5
+    static: float = 0.25
     """The most that a row loses for scoring badly by the post-mortem's evaluation, whose errors are different."""
-    caution: float = 0.35
+    caution: float = 0.15
     """The chance that the opponent plays its best column. Otherwise it is taken to play any."""
     mixing: bool = True
     """Play the mixed strategy when it gains more than the noise. Otherwise always play the maximin row."""
@@ -60,10 +60,11 @@ class PlayoutSettings:
 
 
 class Decision(NamedTuple):
-    """Player 1's surviving options with their chances."""
+    """Player 1's surviving options with their chances, and the moves that it allowed for from player 2."""
 
     rows: list[tuple[Orders, Policy]]
     strategy: Floats
+    cols: list[Orders]
 
 
 def choose(state: State, settings: PlayoutSettings, draw: random.Random, last: Policy | None = None) -> Decision:
@@ -94,7 +95,7 @@ def choose(state: State, settings: PlayoutSettings, draw: random.Random, last: P
         if len(rows) == 1 or abs(values[0].mean()) > _SETTLED:
             break
     payoffs = np.column_stack([values[:, k :: len(cols)].mean(axis=1) for k in range(min(len(cols), values.shape[1]))])
-    return Decision(rows, _strategy(payoffs, settings))
+    return Decision(rows, _strategy(payoffs, settings), list(other.found))
 
 
 def at_a_glance(state: State) -> Orders:
