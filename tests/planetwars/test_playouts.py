@@ -5,7 +5,7 @@ import pytest
 
 import gametheory as gt
 from gametheory.games import planetwars as pw
-from gametheory.games.planetwars.playouts.choosing import PlayoutSettings, choose
+from gametheory.games.planetwars.playouts.choosing import PlayoutSettings, _strategy, choose
 from gametheory.games.planetwars.playouts.model import Model, features, jolts, shipped_model
 from gametheory.games.planetwars.playouts.playing import SHIPS, Policy, blank_room, first_orders, play_out
 from gametheory.games.planetwars.playouts.world import WINDOW, fits, start_of
@@ -48,6 +48,13 @@ def test_the_evaluation_negates_with_the_seats_and_knows_a_lead():
         play_out(start_of(state), room, Policy(POLICY), Policy(POLICY))
         odds.append(shipped_model().evaluation.odds(*features(room.tallies[0], 200)))
     assert odds[0] == -odds[1] > 1
+
+
+def test_best_mixes_only_for_more_than_the_noise():
+    pennies = np.array([[1.0, -1], [-1, 1]])
+    assert _strategy(pennies, PlayoutSettings()) == pytest.approx([0.5, 0.5])
+    assert _strategy(pennies / 100, PlayoutSettings()).max() == 1
+    assert _strategy(pennies, PlayoutSettings(mixing=False)).max() == 1
 
 
 def test_best_snipes_a_careless_capture():
