@@ -72,12 +72,14 @@ class UsersBot(Bot):
     function: Callable[..., Any]
 
     @property
-    def _takes_player(self) -> bool:
+    def _arguments(self) -> int:
+        """How many it takes of the position, the player and the random generator."""
         parameters = inspect.signature(self.function).parameters.values()
-        return sum(parameter.default is parameter.empty for parameter in parameters) > 1
+        required = (each for each in parameters if each.default is each.empty and each.kind is not each.VAR_KEYWORD)
+        return min(max(1, len(list(required))), 3)
 
     def playing(self, start: Any) -> contextlib.AbstractContextManager[Player]:
-        count = 1 + self._takes_player
+        count = self._arguments
 
         def play(seat: Seat) -> Any:
             try:
@@ -88,7 +90,7 @@ class UsersBot(Bot):
         return contextlib.nullcontext(play)
 
     def check(self, start: Any) -> None:
-        if is_simultaneous(start) and not isinstance(start, State) and not self._takes_player:
+        if is_simultaneous(start) and not isinstance(start, State) and self._arguments < 2:
             raise GameError(f"both players move at once in this game, so {self.name} must take (position, player)")
 
     def settings(self) -> dict[str, Any]:
@@ -119,8 +121,9 @@ def bot(what: Any, *, name: str | None = None, **settings: Any) -> Bot:
     """A bot from a built-in one's name, a function, or a program's command line.
 
     Settings go by keyword or after a colon: `bot("nash", candidates=20)` is `bot("nash:candidates=20")`.
-    A function takes `(position)` or `(position, player)`, and returns a move or a dict of probabilities by
-    move. In Planet Wars it is always player 1, and its move is a list of (source, target, ships).
+    A function takes `(position)`, `(position, player)` or `(position, player, random)`, where `random` is its
+    own seeded `random.Random`. It returns a move or a dict of probabilities by move.
+    In Planet Wars it is always player 1, and its move is a list of (source, target, ships).
     """
     if isinstance(what, Bot) and not settings:
         return dataclasses.replace(what, name=name or what.name)

@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from distributed import LocalCluster
@@ -126,10 +127,23 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path):
     assert there.games[RESULTS].equals(gt.match(saboteur, "expander", 6, workers=1).games[RESULTS])
 
 
-def test_games_on_a_dask_workers_threads_keep_their_own_seeds():
+def test_games_on_threads_keep_their_own_global_seeds():
     def dice(position):
         time.sleep(0.001)
         return random.choice(list(position.moves()))
+
+    def play(seed):
+        return gt.play_game(dice, "random", games.connect_four(), seed=seed).moves
+
+    with ThreadPoolExecutor(4) as threads:
+        together = list(threads.map(play, range(8)))
+    assert together == list(map(play, range(8)))
+
+
+def test_a_function_with_its_own_generator_repeats_on_a_threaded_dask_worker():
+    def dice(position, player, generator):
+        time.sleep(0.001)
+        return generator.choice(list(position.moves()))
 
     options = {"starts": games.connect_four(), "store": None}
     with LocalCluster(n_workers=1, threads_per_worker=4, host="127.0.0.1", dashboard_address=None) as cluster:
