@@ -15,6 +15,7 @@ from typing import Any
 _PACKAGE = Path(__file__).parents[1]
 _PARTS_THAT_PLAY = "arena", "core", "games", "jit", "matrix", "search"
 _PROGRAM_FILES = {".class", ".jar", ".py", ".rb", ".js", ".lisp", ".pl", ".sh", ".so"}
+_NO_PART_IN_PLAY = "__repr__", "__annotate__", "__annotate_func__"
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
@@ -88,7 +89,7 @@ def _contents(thing: Any) -> Any:
             for key, member in members.items()
             if isinstance(member, plain) and (callable(member) or key[0] != "_")
         ]
-        return thing.__bases__, [(key, member) for key, member in kept if key != "__repr__"]
+        return thing.__bases__, [(key, member) for key, member in kept if key not in _NO_PART_IN_PLAY]
     used = [(key, thing.__globals__[key]) for key in _names_in(thing.__code__) if key in thing.__globals__]
     return thing.__code__, thing.__defaults__, thing.__kwdefaults__, _closure(thing), used
 

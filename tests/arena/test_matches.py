@@ -1,4 +1,5 @@
 import contextlib
+import dataclasses
 import json
 import os
 import random
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import pytest
 from distributed import LocalCluster
@@ -125,6 +127,20 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path):
         there = gt.match(saboteur, "expander", 6, scheduler=cluster.scheduler_address, store=None)
     assert os.path.exists(marker)
     assert there.games[RESULTS].equals(gt.match(saboteur, "expander", 6, workers=1).games[RESULTS])
+
+
+def test_annotated_classes_are_told_apart_by_their_code():
+    def define(base, step):
+        class Counting(base):
+            count: int = 0
+
+            def play(self) -> int:
+                return self.count + step
+
+        return Counting() if base is NamedTuple else dataclasses.dataclass(frozen=True)(Counting)()
+
+    for base in NamedTuple, object:
+        assert identity.digest(define(base, 1)) == identity.digest(define(base, 1)) != identity.digest(define(base, 2))
 
 
 def test_games_on_threads_keep_their_own_global_seeds():
