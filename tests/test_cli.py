@@ -29,6 +29,12 @@ def test_a_missing_argument_is_named(run):
     assert "Missing argument" in run("solve").stderr
 
 
+def test_numba_switched_off_is_named(run, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    [line] = run("compare").stderr.splitlines()
+    assert "unset NUMBA_DISABLE_JIT" in line
+
+
 def test_compare_as_json(run, tmp_path):
     pw.write_map(pw.example().swapped(), tmp_path / "map.txt")
     printed = json.loads(

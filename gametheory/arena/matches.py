@@ -230,7 +230,9 @@ def _in_order(fixtures: Iterator[Fixture], store: Store, pool: Pool) -> Iterator
                 running.add(pool.submit(fixture))
         else:
             done, running = futures.wait(running, return_when=futures.FIRST_COMPLETED)
-            for future in sorted(done, key=lambda future: future.exception() is not None):
+            for future in sorted(done, key=lambda future: future.cancelled() or future.exception() is not None):
+                if future.cancelled():
+                    raise ConnectionError("the Dask cluster stopped or restarted; run the match again to finish it")
                 store.add(future.result())
 
 

@@ -17,6 +17,8 @@ from gametheory.arena.store import Record, packed_moves, written_start
 from gametheory.errors import GameError, whole_number
 from gametheory.jit.threads import one_thread
 
+_FEWEST_DASK_THREADS = 256  # workers may join later, and an adaptive cluster grows only if games are waiting
+
 
 class Fixture(NamedTuple):
     """A game to be played."""
@@ -42,8 +44,8 @@ def open_pool(workers: int | None, scheduler: str | None) -> Iterator[Pool]:
         except ImportError:
             raise GameError("a scheduler needs Dask: install gametheory with its extra, [dask]") from None
         with Client(scheduler, set_as_default=False) as client:
-            cluster = client.get_executor(pure=False)
-            yield Pool(lambda fixture: cluster.submit(play_fixture, fixture), max(1, sum(client.nthreads().values())))
+            cluster, size = client.get_executor(pure=False), max(_FEWEST_DASK_THREADS, sum(client.nthreads().values()))
+            yield Pool(lambda fixture: cluster.submit(play_fixture, fixture, fifo_timeout=0), size)
         return
     import loky
 

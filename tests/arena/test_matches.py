@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import pytest
@@ -17,6 +17,7 @@ from distributed import LocalCluster
 import gametheory as gt
 from gametheory import games
 from gametheory.arena import identity, workers
+from gametheory.arena.matches import play_match
 from gametheory.games import planetwars as pw
 from tests.arena.test_programs import wait_until
 
@@ -127,6 +128,34 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path):
         there = gt.match(saboteur, "expander", 6, scheduler=cluster.scheduler_address, store=None)
     assert os.path.exists(marker)
     assert there.games[RESULTS].equals(gt.match(saboteur, "expander", 6, workers=1).games[RESULTS])
+
+
+def test_dask_workers_that_join_late_find_games_waiting():
+    options = {"starts": games.tic_tac_toe(), "store": None}
+    cluster = LocalCluster(n_workers=0, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with ThreadPoolExecutor(1) as thread, cluster:
+        there = thread.submit(gt.match, "random", "random", 40, scheduler=cluster.scheduler_address, **options)
+        wait_until(lambda: len(cluster.scheduler.tasks) == 40)
+        cluster.scale(1)
+        assert there.result(60).games[RESULTS].equals(gt.match("random", "random", 40, **options).games[RESULTS])
+
+
+def test_cancelled_games_are_reported_and_finished_ones_are_kept(tmp_path):
+    submitted = []
+
+    def submit(fixture):
+        submitted.append(future := Future())
+        if len(submitted) % 2:  # as Dask's executor does when the scheduler goes
+            future.cancel()
+            future.set_running_or_notify_cancel()
+        else:
+            future.set_result(workers.play_fixture(fixture))
+        return future
+
+    store, player = tmp_path / "games.sqlite", gt.bot("random")
+    with pytest.raises(ConnectionError, match="run the match again"):
+        play_match(workers.Pool(submit, 4), player, player, 8, games.tic_tac_toe(), 0, None, store)
+    assert len(gt.stored_games(store)) == 4
 
 
 def test_annotated_classes_are_told_apart_by_their_code():
