@@ -79,7 +79,10 @@ def _text_lines(text: str, prefer_marks: bool) -> tuple[str, list[Line]]:
     sample = "\n".join([line for line in text.split("\n") if re.search(r"\d", line)][-_LINES_SAMPLED:])
 
     def digits(delimiter: str) -> int:
-        rows = [[cell.strip() for cell in line.cells] for line in _split(sample, delimiter)]
+        try:
+            rows = [[cell.strip() for cell in line.cells] for line in _split(sample, delimiter)]
+        except csv.Error:  # the wrong delimiter leaves a wide row as one cell, which can be too long
+            return 0
         return sum(len(cell.replace(" ", "")) for row in rows if len(row) > 1 for cell in row if is_numeral(cell))
 
     scores = {delimiter: digits(delimiter) for delimiter in ("\t", ";", ",", "|", _SPACES)}

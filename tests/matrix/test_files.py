@@ -199,3 +199,10 @@ def test_damaged_files_give_a_game_or_our_own_error(tmp_path, read, suffix):
             outcome = type(read("".join(text), f"damaged{suffix}"))
         outcomes.add(outcome)
     assert outcomes == {"refused", gt.MatrixGame}
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", " "])
+def test_a_row_may_be_longer_than_the_csv_modules_longest_cell(tmp_path, delimiter):
+    payoffs = np.random.default_rng(0).integers(-(10**12), 10**12, (2, 12_000))
+    np.savetxt(tmp_path / "wide.txt", payoffs, "%d", delimiter)
+    assert np.array_equal(gt.read_game(tmp_path / "wide.txt").payoffs, payoffs)
