@@ -12,7 +12,7 @@ import gametheory as gt
 from gametheory.games.planetwars.playouts.choosing import PlayoutSettings, choose
 
 QUESTION = "How strong is the bot that fills its matrix by playouts, and what does each idea add?"
-SIZES = {"first_program": (400, 2), "other_programs": (100, 2), "ablation": (24, 2), "ideas": (6, 1)}
+SIZES = {"first_program": (400, 2), "other_programs": (100, 2), "ablation": (200, 2), "ideas": (6, 1)}
 
 UNSEEN = 2027  # the seed of these maps
 WITHOUT = {
