@@ -19,8 +19,8 @@ from scipy.optimize import linprog
 
 import gametheory as gt
 from benchmarks.timing import heading, row, seconds, shown, warm_seconds
+from gametheory._runtime.deferring import stop_deferring
 from gametheory.games import planetwars as pw
-from gametheory.jit.deferring import stop_deferring
 
 
 def highs(payoffs, method):

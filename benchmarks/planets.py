@@ -12,9 +12,9 @@ from pathlib import Path
 
 import gametheory as gt
 from benchmarks.timing import heading, in_fresh_process, row, seconds, shown, warm_seconds
+from gametheory._runtime.deferring import stop_deferring
+from gametheory._runtime.threads import one_thread
 from gametheory.games import planetwars as pw
-from gametheory.jit.deferring import stop_deferring
-from gametheory.jit.threads import one_thread
 
 CONTEST = Path(__file__).parents[2] / "shared/planetwars"
 EVERY = 10  # turns

@@ -7,8 +7,8 @@ import pyspiel
 import gametheory as gt
 from benchmarks.timing import heading, row, seconds, shown
 from gametheory import games
+from gametheory._runtime.threads import one_thread
 from gametheory.games.bidding import Goofspiel
-from gametheory.jit.threads import one_thread
 
 SAMPLES, PLAIN_SAMPLES, PEER_SAMPLES = 500_000, 5_000, 10_000
 GOOFSPIEL = "goofspiel(num_cards=13,returns_type=point_difference,points_order={})"

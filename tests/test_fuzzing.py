@@ -9,7 +9,7 @@ import pytest
 
 import gametheory as gt
 from gametheory.games import planetwars as pw
-from gametheory.planetwars.contest.serving import serve
+from gametheory.planetwars.contest.server import serve
 
 DATA = Path(__file__).parents[1] / "data/games"
 JUNK = [

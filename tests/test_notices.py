@@ -113,7 +113,7 @@ def test_a_stopped_match_says_what_was_kept(capsys, options, said):
 def test_a_notebook_gets_no_red_boxes_but_the_interrupt(tmp_path):
     code = """
 import gametheory as gt, higher
-from gametheory.jit.kernel import _announce_compiling
+from gametheory._runtime.kernel import _announce_compiling
 
 def compiling(position, player):
     _announce_compiling()

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from gametheory.planetwars.playouts.model import Model
 from gametheory.planetwars.playouts.options import orders_for_now
-from gametheory.planetwars.playouts.playing import blank_workspace, first_orders, play_out
+from gametheory.planetwars.playouts.playout import blank_workspace, first_orders, play_out
 from gametheory.planetwars.playouts.timeline import FAR, Start
 from training.games import Choices, choices_of, joined, random_start, sampling
 

@@ -11,10 +11,10 @@ from gametheory.games import planetwars as pw
 from gametheory.planetwars.playouts.features import ROUTE
 from gametheory.planetwars.playouts.menus import Menu
 from gametheory.planetwars.playouts.network import Weights
-from gametheory.planetwars.playouts.observing import MATERIAL_WEIGHT, is_decided, lead, material
-from gametheory.planetwars.playouts.planning import NO_BIAS, SEND_MORE
-from gametheory.planetwars.playouts.playing import Policy, Workspace, blank_workspace, play_out
+from gametheory.planetwars.playouts.observation import MATERIAL_WEIGHT, is_decided, lead, material
+from gametheory.planetwars.playouts.playout import Policy, Workspace, blank_workspace, play_out
 from gametheory.planetwars.playouts.timeline import LANES, Start, start_of
+from gametheory.planetwars.playouts.workspace import NO_BIAS, SEND_MORE
 from gametheory.planetwars.rules.arrays import Bools, Float32s, Floats, Ints
 from gametheory.planetwars.rules.position import GAME_LENGTH
 

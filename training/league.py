@@ -12,10 +12,10 @@ import pandas as pd
 import gametheory as gt
 from gametheory.arena.statistics import DECISIVE_RATIO, Rating
 from gametheory.games import planetwars as pw
-from gametheory.planetwars.playouts.choosing import policy_move
+from gametheory.planetwars.playouts.best_move import policy_move
 from gametheory.planetwars.playouts.model import Model
 from gametheory.planetwars.playouts.network import Weights
-from gametheory.planetwars.playouts.playing import blank_workspace, play_out
+from gametheory.planetwars.playouts.playout import blank_workspace, play_out
 from gametheory.planetwars.playouts.timeline import Start, start_of
 from gametheory.planetwars.rules.position import GAME_LENGTH
 from training.games import FIRST_MAP, random_start, result, sampling

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from gametheory.planetwars.playouts.model import Model
 from gametheory.planetwars.playouts.network import Weights
-from gametheory.planetwars.playouts.playing import Policy
+from gametheory.planetwars.playouts.playout import Policy
 from gametheory.planetwars.playouts.timeline import Start
 from training.expert import Expert
 from training.games import Choices, Games, Positions, adventurous, joined, random_start, sampling

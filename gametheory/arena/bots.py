@@ -11,12 +11,12 @@ from typing import Any, ClassVar
 
 from gametheory.arena.contents import Contents, is_built_in
 from gametheory.arena.identity import code_digest, digest
+from gametheory.arena.options import check_names
 from gametheory.arena.rules import Answer, AnyRules, ForfeitError, Player, Seat, State
-from gametheory.core.growing import GrownMoves
+from gametheory.core.grown_moves import GrownMoves
 from gametheory.core.protocols import MoveGenerator, name_of
 from gametheory.display import listed
 from gametheory.errors import GameError
-from gametheory.options import check_names
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.outlook import TooLargeError
 

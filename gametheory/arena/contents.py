@@ -19,7 +19,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 import numpy as np
 from numba.extending import is_jitted
 
-from gametheory.core.dice import Generator, is_global
+from gametheory.core.rng import Generator, is_global
 
 _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 _PLAIN = {int, float, complex, bool, str, bytes, type(None)}

@@ -14,7 +14,7 @@ from gametheory.arena.identity import digest
 from gametheory.arena.pickling import pickled
 from gametheory.arena.rules import Seat
 from gametheory.arena.store import Record
-from gametheory.core import dice
+from gametheory.core import rng as dice
 from gametheory.errors import GameError
 
 _STEPS_COMPARED = 40

@@ -15,7 +15,7 @@ from gametheory.arena.referee import check_bots, referee_game
 from gametheory.arena.registry import Registry
 from gametheory.arena.rules import AnyRules
 from gametheory.arena.store import Record, Run, pack
-from gametheory.core.dice import OwnGenerators
+from gametheory.core.rng import OwnGenerators
 from gametheory.errors import GameError, whole_number
 
 _PAIRS_A_SEED = 1_000_000

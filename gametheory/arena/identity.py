@@ -9,7 +9,7 @@ from pathlib import Path
 from types import CodeType, FunctionType
 
 _PACKAGE = Path(__file__).parents[1]
-_PARTS_THAT_PLAY = "arena", "core", "games", "jit", "matrix", "planetwars", "search"
+_PARTS_THAT_PLAY = "_runtime", "arena", "core", "games", "matrix", "planetwars", "search"
 
 
 @functools.cache

@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from gametheory import display
+from gametheory._runtime.workers import Pool
 from gametheory.arena.copies import CarriedMemoryError
 from gametheory.arena.fixtures import Pairing, Start
 from gametheory.arena.progress import Progress
@@ -20,12 +21,11 @@ from gametheory.arena.registry import Registry
 from gametheory.arena.replays import Replay
 from gametheory.arena.resuming import Resumption, choose_run
 from gametheory.arena.rules import Json
-from gametheory.arena.scheduling import Schedule
+from gametheory.arena.schedule import Schedule
 from gametheory.arena.statistics import DECISIVE_RATIO, Rating, log_likelihood_ratio, rate
 from gametheory.arena.store import Store, open_store
 from gametheory.arena.tally import Tally, drifts
 from gametheory.errors import GameError
-from gametheory.workers import Pool
 
 _FEWEST_PAIRS_FOR_A_VERDICT = 10  # the test's error rates are only approached as the sample grows
 

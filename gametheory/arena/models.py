@@ -14,9 +14,9 @@ from gametheory.arena.identity import digest
 from gametheory.arena.pickling import double_of
 from gametheory.arena.rules import AnyRules, ForfeitError, Player, Seat
 from gametheory.arena.scripted_dice import MOST_THROWS, UncountableError, every_throw
-from gametheory.core.dice import OwnGenerators, reseed, seeded, watched
 from gametheory.core.policies import TrustedPolicy
 from gametheory.core.protocols import Move, UsersPosition, index_of
+from gametheory.core.rng import OwnGenerators, reseed, seeded, watched
 from gametheory.errors import GameError
 from gametheory.search.asking import BLANK, Belief, Memory, Model, Reply
 

@@ -14,8 +14,8 @@ import cloudpickle
 from numba.extending import is_jitted
 
 from gametheory.arena.contents import Contents, is_users_module
-from gametheory.core import dice
-from gametheory.core.compiling import is_compiled_class
+from gametheory.core import rng as dice
+from gametheory.core.compiled import is_compiled_class
 
 Thing = TypeVar("Thing")
 

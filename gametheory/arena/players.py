@@ -11,7 +11,7 @@ import numpy as np
 
 from gametheory.arena.answers import Scripts
 from gametheory.arena.rules import Answer, BuiltInPlayer, Seat, State
-from gametheory.core.evaluating import each_position
+from gametheory.core.evaluators import each_position
 from gametheory.core.lookahead import Lookahead
 from gametheory.core.policies import Mixed
 from gametheory.core.positions import as_position
@@ -33,11 +33,11 @@ from gametheory.matrix.restricted import restricted_nash
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import alphabeta as search
 from gametheory.search.asking import strategy_in
+from gametheory.search.best_response import Opponent, has_scripts
 from gametheory.search.comparison import compare
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.mcts.search import MonteCarloResult, mcts
 from gametheory.search.nash.search import NashResult, nash_search
-from gametheory.search.responses import Opponent, has_scripts
 
 Solver: TypeAlias = Callable[[Floats], object]
 """The bot's own payoffs, with its moves as the rows -> probabilities by row, or a result that has them."""

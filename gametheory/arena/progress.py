@@ -3,7 +3,7 @@
 from os import PathLike
 from typing import Self
 
-from gametheory import notices
+from gametheory._runtime import progress
 
 
 class Progress:
@@ -12,7 +12,7 @@ class Progress:
     def __init__(self, games: int, path: str | PathLike[str] | None, reuse: bool | None) -> None:
         self._games, self._path, self._reuse = games, path, reuse
         self._played = self._reused = 0
-        self._bar = notices.progress_bar(0, total=games, unit="game", miniters=1, postfix="a first run compiles")
+        self._bar = progress.progress_bar(0, total=games, unit="game", miniters=1, postfix="a first run compiles")
 
     def begin(self, a: str, b: str) -> None:
         self._bar.set_description(f"{a} v {b}"[:30])
@@ -30,7 +30,7 @@ class Progress:
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._bar.close()
         if isinstance(error, KeyboardInterrupt):
-            notices.say(self._what_is_kept())
+            progress.say(self._what_is_kept())
             # IPython shows this in place of a page of traceback.
             vars(error)["_render_traceback_"] = lambda: ["KeyboardInterrupt"]
 

@@ -10,8 +10,8 @@ from gametheory.arena.answers import draw
 from gametheory.arena.bots import Bot
 from gametheory.arena.replays import Replay
 from gametheory.arena.rules import Choice, ForfeitError, Player, Rules, Seat, State
-from gametheory.core.dice import NO_GENERATORS, Dice, OwnGenerators, seeded
 from gametheory.core.protocols import Move
+from gametheory.core.rng import NO_GENERATORS, Dice, OwnGenerators, seeded
 from gametheory.errors import GameError, IllegalMoveError
 
 

@@ -7,7 +7,8 @@ from os import PathLike
 from typing import Any
 
 from gametheory.arena.bots import Bot, BuiltInBot, FunctionBot
-from gametheory.arena.challenging import TrustingBot, challenger_of
+from gametheory.arena.challengers import TrustingBot, challenger_of
+from gametheory.arena.options import parse_options, split_options
 from gametheory.arena.positions import PositionRules
 from gametheory.arena.replays import Replay
 from gametheory.arena.rules import Answer, AnyRules, HomeRules
@@ -15,7 +16,6 @@ from gametheory.arena.store import open_store
 from gametheory.arena.unlisted import UnlistedRules
 from gametheory.core.protocols import name_of
 from gametheory.errors import GameError
-from gametheory.options import parse_options, split_options
 
 BotLike = Bot | str | Callable[..., Answer]
 

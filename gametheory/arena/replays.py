@@ -7,7 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Generic
 
-from gametheory import display, viewing
+from gametheory import display
+from gametheory._runtime import hooks
 from gametheory.arena.rules import AnyRules, Json, State
 
 
@@ -60,7 +61,7 @@ class Replay(Generic[State]):
 
     def to_html(self, path: str | PathLike[str]) -> None:
         """Save the game as one page that steps through it, and needs no network."""
-        Path(path).write_text(viewing.replay_page(self), encoding="utf-8")
+        Path(path).write_text(hooks.replay_page(self), encoding="utf-8")
 
     def to_playback(self) -> str:
         """A Planet Wars game as the contest's playback string, which `gt.read_playback` reads."""

@@ -11,15 +11,15 @@ import zlib
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from gametheory._runtime.workers import on_one_core
 from gametheory.arena.bots import Bot
 from gametheory.arena.fixtures import Fixture, Pairing
 from gametheory.arena.identity import code_digest, digest
 from gametheory.arena.replays import Replay
 from gametheory.arena.rules import AnyRules, ForfeitError, Player, Seat, State
 from gametheory.arena.store import Record, Run, Store
-from gametheory.core.dice import Dice
 from gametheory.core.protocols import Move
-from gametheory.workers import on_one_core
+from gametheory.core.rng import Dice
 
 _GAMES_FOR_EACH_CHECK = 10
 _LONGEST_GAP = 1000  # pairs: games are played nearly in order, and making every start of a long match is slow

@@ -53,9 +53,9 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Score a position into a payoff matrix, and set its value V beside alpha-beta's."""
-    from gametheory.cli.loading import thing_to_compare, users_object
+    from gametheory.arena.options import by_name, parse_options
+    from gametheory.cli.arguments import thing_to_compare, users_object
     from gametheory.cli.reports import print_chance_of_winning, print_comparison
-    from gametheory.options import by_name, parse_options
 
     if depth != "end" and not depth.isdecimal():
         raise GameError(f"--depth is a whole number of turns, or end, not {depth!r}")
@@ -173,7 +173,7 @@ def play(
     seed: Annotated[int | None, typer.Option(help="Fix the bot's random choices.")] = None,
 ) -> None:
     """Play against the look-ahead bot, and see what it foresaw."""
-    from gametheory.cli.playing import play_in_terminal
+    from gametheory.cli.terminal_game import play_in_terminal
 
     play_in_terminal(game, 2 if second else 1, depth, 0.175 if depth is None and seconds is None else seconds, seed)
 
@@ -183,7 +183,7 @@ def bot(
     name: Annotated[str, typer.Argument(help="A bot, such as best, postmortem or nash:candidates=20.")], seed: int = 0
 ) -> None:
     """Play Planet Wars over standard input and output, as a contest bot."""
-    from gametheory.planetwars.contest.serving import serve
+    from gametheory.planetwars.contest.server import serve
 
     serve(name, sys.stdin, sys.stdout, seed)
 
@@ -211,7 +211,7 @@ def match(
     as_json: AsJson = False,
 ) -> None:
     """Play a match, and report A's score with a 95% interval."""
-    from gametheory.cli.loading import named_start
+    from gametheory.cli.arguments import named_start
 
     if game and maps:
         raise GameError("--maps is for Planet Wars, so it does not go with --game")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gametheory._runtime.kernel import allocating_helper, is_ours
 from gametheory.core.protocols import (
     EVERYTHING,
     HIDDEN_INFORMATION,
@@ -25,7 +26,6 @@ from gametheory.core.protocols import (
     takes_turns,
 )
 from gametheory.errors import GameError
-from gametheory.jit.kernel import allocating_helper, is_ours
 
 CHANCES_RULE = "the probabilities from chances() must not be negative, and must sum to 1"
 BOUND_RULE = "only a finished game may reach bound(), and no value may pass it"

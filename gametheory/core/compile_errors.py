@@ -4,7 +4,7 @@ import linecache
 import re
 from collections.abc import Collection
 
-from gametheory.core.compiling import WHOLE_MOVES
+from gametheory.core.compiled import WHOLE_MOVES
 from gametheory.core.protocols import offers
 from gametheory.errors import GameError
 

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from gametheory._runtime.kernel import is_ours
 from gametheory.core.checks import check_is_new, checked_move
-from gametheory.core.evaluating import checked_payoffs
+from gametheory.core.evaluators import checked_payoffs
 from gametheory.core.protocols import (
     Evaluator,
     Move,
@@ -27,7 +28,6 @@ from gametheory.core.protocols import (
     reward_of,
 )
 from gametheory.errors import GameError, IllegalMoveError
-from gametheory.jit.kernel import is_ours
 
 
 @dataclass(frozen=True)

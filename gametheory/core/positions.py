@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gametheory.core.checks import refuse_to_peek
-from gametheory.core.evaluating import each_position
-from gametheory.core.growing import Grower, GrownMoves
+from gametheory.core.evaluators import each_position
+from gametheory.core.grown_moves import Grower, GrownMoves
 from gametheory.core.lookahead import Lookahead, Recipe
 from gametheory.core.protocols import (
     Evaluator,

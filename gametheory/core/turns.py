@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from gametheory.core.compiling import only_first
+from gametheory._runtime.methods import compile_methods
+from gametheory.core.compiled import only_first
 from gametheory.core.positions import as_position, require_simultaneous
 from gametheory.core.protocols import (
     Evaluator,
@@ -21,7 +22,6 @@ from gametheory.core.protocols import (
     takes_turns,
 )
 from gametheory.errors import player_number
-from gametheory.jit.methods import compile_methods
 
 
 @compile_methods

@@ -7,8 +7,8 @@ from types import ModuleType
 
 import numpy as np
 
+from gametheory._runtime.kernel import is_ours
 from gametheory.core.checks import check_is_new
-from gametheory.jit.kernel import is_ours
 
 _MOST_ITEMS = 5_000
 _PLAIN = int, float, str, bytes, np.generic, type(None)

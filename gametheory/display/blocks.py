@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
 
-from gametheory import viewing
+from gametheory._runtime import hooks
 from gametheory.display.labels import one_line, text_width
 from gametheory.display.numerals import TEXT_FIGURES, Number, Numerals, shares
 
@@ -29,7 +29,7 @@ Block: TypeAlias = Sentence | Strategy
 
 def notebook_view(thing: object) -> str:
     """Serves as the `_repr_html_` of each class that has a view."""
-    return viewing.to_html(thing)
+    return hooks.to_html(thing)
 
 
 def numbers_in(blocks: Iterable[Block]) -> list[Number]:

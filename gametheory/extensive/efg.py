@@ -10,6 +10,7 @@ from typing import TypeAlias
 from urllib.parse import quote, unquote
 
 from gametheory import display
+from gametheory._runtime.progress import progress_bar
 from gametheory.errors import GameError
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.nodes import (
@@ -26,7 +27,6 @@ from gametheory.extensive.nodes import (
     unnamed_outcome,
 )
 from gametheory.matrix.files.nfg import FULL_NAMES, TOKEN, for_gambit, quoted, unquoted
-from gametheory.notices import progress_bar
 
 _NODE_LINE = re.compile(r'^[ \t]*[cpt][ \t]+"', re.MULTILINE)
 _NO_NAME = re.compile(r"\s*|\(\d,\d+\)")  # many files only number their sets, as (1,2)

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gametheory.extensive.folding import groups
+from gametheory._runtime.progress import progress_bar
 from gametheory.extensive.sequences import SequenceForm, Side
+from gametheory.extensive.symmetry import groups
 from gametheory.matrix.types import Numbers
-from gametheory.notices import progress_bar
 
 _SLIP = 1e-4
 _MOST_MOVES_WITH_SLIPS = 10_000  # beyond this they slow the solver by half

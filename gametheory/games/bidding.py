@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from gametheory import display
-from gametheory.core.compiling import bits, compiled
+from gametheory._runtime.kernel import helper
+from gametheory.core.compiled import bits, compiled
 from gametheory.errors import GameError, whole_number
-from gametheory.jit.kernel import helper
 
 MAX_CARDS = 15
 MAX_COINS = 1000

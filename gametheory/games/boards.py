@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
-from gametheory.core.compiling import bits, compiled
+from gametheory._runtime.kernel import helper
+from gametheory.core.compiled import bits, compiled
 from gametheory.core.protocols import unordered_moves_of
 from gametheory.errors import IllegalMoveError
-from gametheory.jit.kernel import helper
 
 _CELLS = 0b1111111110
 _LINES = tuple(

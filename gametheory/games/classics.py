@@ -6,8 +6,8 @@ import math
 import numpy as np
 
 from gametheory.errors import whole_number
+from gametheory.matrix.double_oracle import DoubleOracle
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.oracle import DoubleOracle
 from gametheory.matrix.payoffs import check_shape
 
 Deployment = tuple[int, ...]  # the soldiers on each field
@@ -97,7 +97,7 @@ def kuhn_poker() -> MatrixGame:
         >>> print(gt.solve(gt.games.kuhn_poker(), exact=True).value)
         -1/18
     """
-    from gametheory.extensive.walking import tree_of  # the other games here need no tree
+    from gametheory.extensive.from_position import tree_of  # the other games here need no tree
     from gametheory.games.poker import kuhn
 
     matrix = tree_of(kuhn()).to_matrix()

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from gametheory import display
-from gametheory.core.compiling import bits, compiled
+from gametheory._runtime.kernel import helper
+from gametheory.core.compiled import bits, compiled
 from gametheory.errors import GameError, whole_number
-from gametheory.jit.kernel import helper
 
 STANCES = "high", "middle", "low"
 ACTIONS = (*(f"{verb} {line}" for verb in ("strike", "go") for line in STANCES), "rest", "press", "flank", "retreat")

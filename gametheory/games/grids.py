@@ -7,9 +7,9 @@ import numbers
 from typing import NamedTuple
 
 from gametheory import display
-from gametheory.core.compiling import compiled
+from gametheory._runtime.kernel import helper
+from gametheory.core.compiled import compiled
 from gametheory.errors import GameError, player_number, whole_number
-from gametheory.jit.kernel import helper
 
 MAX_SIDE = 30
 STEPS = "north", "south", "east", "west", "stand", "north-east", "north-west", "south-east", "south-west"

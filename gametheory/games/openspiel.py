@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from gametheory.core.protocols import Position
 from gametheory.errors import GameError
+from gametheory.extensive.from_position import different_moves, nodes_of, tree_of, unfold
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.nodes import CHANCE, InformationSet, Node, distinct
-from gametheory.extensive.walking import different_moves, nodes_of, tree_of, unfold
 
 if TYPE_CHECKING:
     import pyspiel

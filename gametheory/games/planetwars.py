@@ -21,7 +21,7 @@ from gametheory.planetwars.maps.generator import random_map
 from gametheory.planetwars.state import State
 
 if TYPE_CHECKING:
-    from gametheory.planetwars.bots.explaining import decide, decisions, proposals
+    from gametheory.planetwars.bots.explanation import decide, decisions, proposals
     from gametheory.planetwars.playouts.decision import Decision
     from gametheory.planetwars.playouts.evaluator import playouts
 else:

@@ -8,11 +8,11 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias, cast
 
 from gametheory import display
+from gametheory._runtime.kernel import helper
 from gametheory.core.checks import are_probabilities, is_outcome
-from gametheory.core.compiling import compiled
+from gametheory.core.compiled import compiled
 from gametheory.core.protocols import EVERYTHING, Move
 from gametheory.errors import GameError, player_number, whole_number
-from gametheory.jit.kernel import helper
 
 
 @dataclass(frozen=True, eq=False)

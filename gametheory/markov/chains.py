@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from gametheory.jit.hashing import scramble
-from gametheory.jit.kernel import helper, kernel
+from gametheory._runtime.hashing import scramble
+from gametheory._runtime.kernel import helper, kernel
 from gametheory.markov.game import Ints, Sparse
 from gametheory.matrix.types import Floats
 

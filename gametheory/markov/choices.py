@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from gametheory.jit.kernel import kernel
+from gametheory._runtime.kernel import kernel
 from gametheory.markov.chains import expected, parts_of
 from gametheory.markov.game import Ints, Mask, Sparse
 from gametheory.matrix.types import Floats

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory import notices
+from gametheory._runtime import progress
+from gametheory.markov.bellman import Sweep, chain_of, successors_first, sweep
 from gametheory.markov.chains import Totals
 from gametheory.markov.choices import Choices
 from gametheory.markov.game import Ints, MarkovGame, Mask, owners_of
 from gametheory.markov.responses import ROUNDING, Guarantee, guarantee
-from gametheory.markov.sweeps import Sweep, chain_of, successors_first, sweep
 from gametheory.matrix.types import Floats
 
 TOLERANCE = 1e-8  # bounds this close, relative to the payoffs, have closed
@@ -39,7 +39,7 @@ class Equilibrium(NamedTuple):
 
 
 def find_equilibrium(game: MarkovGame, discount: float) -> Equilibrium:
-    with notices.progress_bar(desc="Solving", unit=" steps") as bar:
+    with progress.progress_bar(desc="Solving", unit=" steps") as bar:
         values: Floats = np.zeros(len(game))
         turns = math.inf
         if (going_on := discount * game.most_going_on) < 1:

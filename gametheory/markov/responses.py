@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from gametheory.markov.bellman import successors_first
 from gametheory.markov.chains import Totals, parts_of
 from gametheory.markov.choices import Choices
 from gametheory.markov.game import Ints, MarkovGame, Mask, owners_of
-from gametheory.markov.sweeps import successors_first
 from gametheory.matrix.types import Floats
 
 ROUNDING = 8 * float(np.finfo(float).eps)  # the error allowed for in one turn, relative to the values

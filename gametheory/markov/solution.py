@@ -7,18 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from gametheory import display
-from gametheory.core.compiling import is_compiled
+from gametheory._runtime.kernel import is_ours
+from gametheory.core.compiled import is_compiled
 from gametheory.core.policies import Mixed, TrustedPolicy
 from gametheory.core.protocols import Move, UsersPosition, has_usable_key, is_simultaneous, labels_of
 from gametheory.errors import GameError, player_number
-from gametheory.jit.kernel import is_ours
+from gametheory.markov.bellman import matrix_at
 from gametheory.markov.equilibria import Equilibrium
+from gametheory.markov.from_position import Walk, identity_of
 from gametheory.markov.game import MarkovGame, StatePosition
 from gametheory.markov.responses import ROUNDING
-from gametheory.markov.sweeps import matrix_at
-from gametheory.markov.walking import Walk, identity_of
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.solving import solve
+from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory import display
-from gametheory.matrix.converting import GameLike, as_game
+from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.equilibria import check_exact_size
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.rivals import Rivals

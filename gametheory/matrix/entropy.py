@@ -5,7 +5,7 @@ import contextlib
 import numpy as np
 
 from gametheory.errors import GameError, SolverError
-from gametheory.matrix.converting import GameLike, as_game
+from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.essential import ROUNDING, TooCloseError, essential_exactly, essential_in_floats, is_nonzero
 from gametheory.matrix.optimal import are_the_only_optima, solved_exactly
 from gametheory.matrix.payoffs import as_floats, as_fractions

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 import numpy as np
 from numpy.typing import DTypeLike
 
-from gametheory import display, viewing
+from gametheory import display
+from gametheory._runtime import hooks
 from gametheory.errors import GameError
 from gametheory.matrix.equilibria import value_of
 from gametheory.matrix.payoffs import as_fractions, checked_payoffs, constant_sum, to_fraction
@@ -227,7 +228,7 @@ class MatrixGame:
         value = value_of(self.payoffs, exact=isinstance(reply, Fraction))
         return max(reply, value) - min(reply, value)
 
-    def working(self, method: str = "textbook") -> viewing.Working:
+    def working(self, method: str = "textbook") -> hooks.Working:
         """The game solved step by step, in exact fractions. `gt.teaching` has more for a course.
 
         Args:
@@ -242,7 +243,7 @@ class MatrixGame:
             >>> print(gt.games.matching_pennies().working("graphical").value)
             0
         """
-        return viewing.working(self, method)
+        return hooks.working(self, method)
 
     def _against_row(self, row: Strategy) -> Numbers:
         return _product(self.payoffs.T, strategy_weights(row, self.rows, "row"))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gametheory.errors import SolverError
-from gametheory.matrix.converting import GameLike, as_game
+from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.refine import Equilibrium, prove
 from gametheory.matrix.simplex import allowed_gap, extremes_of
 from gametheory.matrix.types import Floats

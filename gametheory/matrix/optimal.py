@@ -6,10 +6,10 @@ from fractions import Fraction
 import numpy as np
 
 from gametheory.errors import LimitError
-from gametheory.matrix.converting import GameLike, as_game
+from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.equilibria import check_exact_size
 from gametheory.matrix.payoffs import as_whole_numbers
-from gametheory.matrix.solving import solve
+from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Exact
 
 MAX_VERTICES = 2000

@@ -12,7 +12,7 @@ import numpy as np
 
 from gametheory import display
 from gametheory.errors import GameError, LimitError, SolverError
-from gametheory.matrix.converting import GameLike, as_game
+from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.restricted import payoffs_from_value
 from gametheory.matrix.types import Floats

@@ -7,7 +7,7 @@ import numpy as np
 
 from gametheory import display
 from gametheory.errors import GameError, player_number
-from gametheory.matrix.converting import GameLike, as_game
+from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.equilibria import solve_floats
 from gametheory.matrix.game import MatrixGame, Strategy, strategy_weights
 from gametheory.matrix.payoffs import as_floats

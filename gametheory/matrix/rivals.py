@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.deferring import deferred_kernel
+from gametheory._runtime.deferring import deferred_kernel
 from gametheory.matrix.equilibria import solve_floats, solve_fractions
 from gametheory.matrix.payoffs import as_whole_numbers
 from gametheory.matrix.types import Exact, Floats, Indices, Mask, Numbers

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.jit.deferring import compiled_form_of, deferred_kernel, multiply_add
-from gametheory.jit.kernel import allocating_helper, helper
-from gametheory.jit.lanes import VECTOR_BYTES, load, spread, store, total, where, width
+from gametheory._runtime.deferring import compiled_form_of, deferred_kernel, multiply_add
+from gametheory._runtime.kernel import allocating_helper, helper
+from gametheory._runtime.lanes import VECTOR_BYTES, load, spread, store, total, where, width
 from gametheory.matrix.types import Floats
 
 QUICK_CELLS = 30_000  # up to here a game is solved in one uninterrupted call

@@ -6,7 +6,7 @@ import numbers
 import time
 from collections.abc import Callable
 
-from gametheory import notices
+from gametheory._runtime import progress
 from gametheory.errors import GameError, whole_number
 
 MAX_DEPTH = 10_000
@@ -64,17 +64,17 @@ class Budget:
         elapsed = self.elapsed
         if elapsed < _QUIET_SECONDS or elapsed < self._shown + 0.5:
             return
-        if notices.wants_progress():
+        if progress.wants_progress():
             self._shown = elapsed
             line = f"Searching{self.stage}: {self.spent:,} nodes in {elapsed:.0f} s"
-            print(f"\r{line:70}", end="", file=notices.stream())
+            print(f"\r{line:70}", end="", file=progress.stream())
 
     def __enter__(self) -> "Budget":
         return self
 
     def __exit__(self, *_: object) -> None:
         if not math.isnan(self._shown):
-            print(f"\r{'':70}\r", end="", file=notices.stream())
+            print(f"\r{'':70}\r", end="", file=progress.stream())
 
 
 def plies_in(turns: int) -> int:

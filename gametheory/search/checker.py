@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gametheory.core.checks import BOUND_RULE, Facts, checked_number, facts_of, information_of, repeatable_move
-from gametheory.core.compiling import is_compiled
+from gametheory.core.compiled import is_compiled
 from gametheory.core.lookahead import Lookahead
 from gametheory.core.positions import as_position, check_methods
 from gametheory.core.protocols import (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.core.evaluating import checked_payoffs
+from gametheory.core.evaluators import checked_payoffs
 from gametheory.core.lookahead import Lookahead
 from gametheory.core.positions import as_position, own_position, require_simultaneous, simultaneous_form
 from gametheory.core.protocols import (
@@ -22,13 +22,13 @@ from gametheory.core.turns import InTurns
 from gametheory.errors import GameError, whole_number
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.markov.game import MarkovGame
-from gametheory.markov.solving import checked_discount, solve_game, solve_markov, vouched_for
-from gametheory.matrix.converting import as_game
+from gametheory.markov.solver import checked_discount, solve_game, solve_markov, vouched_for
+from gametheory.matrix.conversion import as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import as_floats
 from gametheory.matrix.sampled.result import Estimate
 from gametheory.matrix.solution import Solution
-from gametheory.matrix.solving import solve
+from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import search_turns
 from gametheory.search.budget import TO_THE_END, Budget, plies_in
@@ -36,7 +36,7 @@ from gametheory.search.comparison_result import Choice, Comparison
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.nash.search import NashSearch
 from gametheory.search.reach import Reach
-from gametheory.search.running import EndlessError, check_rules
+from gametheory.search.runner import EndlessError, check_rules
 from gametheory.search.strategies import moves_on_offer, pure_strategy
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gametheory.core.protocols import Move, UsersPosition, labels_of, name_of
 from gametheory.errors import GameError
-from gametheory.matrix.sampled.estimating import estimate
+from gametheory.matrix.sampled.estimator import estimate
 from gametheory.matrix.sampled.result import Estimate
 from gametheory.matrix.sampled.simulator import Simulate
 from gametheory.matrix.types import Floats

@@ -16,10 +16,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gametheory._runtime.hashing import fingerprint, scramble
+from gametheory._runtime.kernel import helper
+from gametheory._runtime.methods import compile_methods
 from gametheory.core.protocols import Move
-from gametheory.jit.hashing import fingerprint, scramble
-from gametheory.jit.kernel import helper
-from gametheory.jit.methods import compile_methods
 from gametheory.search.sizes import SizeMeter
 
 Entry = tuple[float, float, int, Move]

@@ -18,7 +18,7 @@ from gametheory.matrix.payoffs import as_array, check_shape
 from gametheory.matrix.types import Exact, Labels, TableLike
 from gametheory.matrix.uniqueness import other_optima
 from gametheory.teaching.expressions import as_math, read_expression
-from gametheory.teaching.methods.framing import Problem, listed
+from gametheory.teaching.methods.frame import Problem, listed
 from gametheory.teaching.pages.blocks import Block, Lines, Step
 from gametheory.teaching.pages.notation import Math, Sentence, say
 from gametheory.teaching.pages.page import Page, in_order

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from gametheory import display
-from gametheory.matrix.converting import GameLike, as_game
+from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import as_fractions
 from gametheory.matrix.types import Exact, Labels

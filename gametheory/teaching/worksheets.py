@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from gametheory import display
 from gametheory.core.protocols import TurnPosition
 from gametheory.errors import GameError
-from gametheory.matrix.converting import GameLike
-from gametheory.teaching.methods.framing import Problem
-from gametheory.teaching.methods.searching import tree_statement
+from gametheory.matrix.conversion import GameLike
+from gametheory.teaching.methods.alphabeta import tree_statement
+from gametheory.teaching.methods.frame import Problem
 from gametheory.teaching.pages.blocks import Step
 from gametheory.teaching.pages.notation import say
 from gametheory.teaching.pages.page import Page
-from gametheory.teaching.solving import working
+from gametheory.teaching.textbook import working
 from gametheory.teaching.trees import is_tree, written_out
 
 

@@ -14,10 +14,10 @@ from gametheory import display, games
 from gametheory.core.protocols import Move, TurnPosition, describe, is_over
 from gametheory.errors import GameError
 from gametheory.games.commentary import commentary
-from gametheory.matrix.converting import GameLike, as_game
+from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.solution import Solution
-from gametheory.matrix.solving import solve
+from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import SearchResult, alphabeta
 from gametheory.search.alphabeta.tree import Node

@@ -9,7 +9,7 @@ import nbformat
 LESSONS = sorted(Path(__file__).parents[1].glob("*.ipynb"))
 
 # Progress bars and the notice of compiling belong to one run on one machine.
-_NO_NOTICES = "--IPKernelApp.exec_lines=import io, gametheory.notices; gametheory.notices.stream = io.StringIO"
+_NO_NOTICES = "--IPKernelApp.exec_lines=import io, gametheory._runtime.progress as _p; _p.stream = io.StringIO"
 
 
 def execute(notebook, folder):

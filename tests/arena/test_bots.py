@@ -4,8 +4,8 @@ import pytest
 
 import gametheory as gt
 from gametheory import games
+from gametheory.api.bots import REGISTRY
 from gametheory.games import planetwars as pw
-from gametheory.playing import REGISTRY
 
 SHORT = pw.parse(pw.random_map(1).to_text(), last_turn=30)
 

@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 import gametheory as gt
-from gametheory import competing, games
-from gametheory.workers import THIS_PROCESS, open_pool
+from gametheory import games
+from gametheory._runtime.workers import THIS_PROCESS, open_pool
+from gametheory.api import matches as competing
 from tests.arena.toys import Higher, from_a_cell, middle, write_module
 
 pytestmark = pytest.mark.usefixtures("in_a_scratch_folder")

@@ -14,11 +14,12 @@ import pytest
 from distributed import LocalCluster
 
 import gametheory as gt
-from gametheory import games, workers
+from gametheory import games
+from gametheory._runtime import workers
+from gametheory.api.bots import REGISTRY
 from gametheory.arena import fixtures, identity
 from gametheory.arena.matches import play_matches
 from gametheory.games import planetwars as pw
-from gametheory.playing import REGISTRY
 from tests.arena.test_programs import wait_until
 
 RESULTS = ["pair", "seat", "score", "turns", "key"]

@@ -9,7 +9,7 @@ import time
 
 import gametheory as gt
 from gametheory.games import planetwars as pw
-from gametheory.planetwars.contest.serving import serve
+from gametheory.planetwars.contest.server import serve
 
 START = pw.random_map(2)
 FIRST_TURN = START.to_text() + "go\n"

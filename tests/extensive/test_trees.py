@@ -14,7 +14,8 @@ from open_spiel.python.algorithms import exploitability
 
 import gametheory as gt
 from gametheory import games
-from gametheory.extensive import program, rational, solving
+from gametheory.extensive import program, rational
+from gametheory.extensive import solver as solving
 from gametheory.extensive.nodes import InformationSet
 from gametheory.extensive.sequences import SequenceForm
 from gametheory.games import chance, knowing, tree

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 
 import gametheory as gt
-from gametheory.markov import walking
+from gametheory.markov import from_position as walking
 from gametheory.markov.census import surely_exceeds
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import gametheory as gt
-from gametheory.jit import deferring
+from gametheory._runtime import deferring
 
 DATA = Path(__file__).parents[2] / "data/games"
 

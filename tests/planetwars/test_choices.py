@@ -8,7 +8,7 @@ import pytest
 
 import gametheory as gt
 from gametheory.games import planetwars as pw
-from gametheory.planetwars.bots import searching
+from gametheory.planetwars.bots import searches
 from gametheory.planetwars.candidates.generation import one_ply_scores
 from tests.planetwars import reference
 
@@ -146,7 +146,7 @@ def test_only_ships_that_win_a_planet_take_it(seed):
 
 @pytest.mark.parametrize("name", ["nash", "maximin", "alphabeta", "uct"])
 def test_the_bots_score_one_matrix_that_treats_the_players_alike(name):
-    settings = getattr(searching, name).__defaults__[-1]
+    settings = getattr(searches, name).__defaults__[-1]
     for state in middle_games()[::5]:
         here, there = (np.asarray(gt.compare(seen, settings=settings).matrix) for seen in (state, state.swapped()))
         np.testing.assert_array_equal(here, -there.T)

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import gametheory as gt
+from gametheory._runtime.threads import one_thread
 from gametheory.games import planetwars as pw
-from gametheory.jit.threads import one_thread
 from tests.planetwars import reference
 from training import calibration
 

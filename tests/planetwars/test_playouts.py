@@ -8,7 +8,7 @@ import gametheory as gt
 from gametheory.games import planetwars as pw
 from gametheory.planetwars.playouts.features import ROUTE, UNITS
 from gametheory.planetwars.playouts.model import MODEL_FILE, read_model, shipped_model
-from gametheory.planetwars.playouts.playing import Policy, blank_workspace, first_orders, play_out
+from gametheory.planetwars.playouts.playout import Policy, blank_workspace, first_orders, play_out
 from gametheory.planetwars.playouts.safety import CURRENT, assess
 from gametheory.planetwars.playouts.timeline import LAST, fits, start_of
 from tests.planetwars import reference

@@ -3,7 +3,7 @@ import pytest
 
 from gametheory.planetwars.playouts.menus import NO_NETWORK
 from gametheory.planetwars.playouts.model import shipped_model
-from gametheory.planetwars.playouts.playing import Policy, blank_workspace, play_out
+from gametheory.planetwars.playouts.playout import Policy, blank_workspace, play_out
 
 torch = pytest.importorskip("torch", reason="training needs the extra `training`")
 

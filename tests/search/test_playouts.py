@@ -15,8 +15,8 @@ import pytest
 
 import gametheory as gt
 from gametheory import games
+from gametheory._runtime.threads import one_thread
 from gametheory.games import planetwars as pw
-from gametheory.jit.threads import one_thread
 from gametheory.search.playouts import simulator
 from gametheory.search.playouts.scripts import script_move
 from tests.search.toys import SimultaneousToy

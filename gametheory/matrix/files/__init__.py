@@ -12,7 +12,7 @@ from gametheory.matrix.files.layout import find_table, labels_of
 from gametheory.matrix.files.nfg import format_nfg, parse_nfg
 from gametheory.matrix.files.workbook import sheet_lines
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.tables.reading import array_table, read_table
+from gametheory.matrix.tables.reader import array_table, read_table
 from gametheory.matrix.tables.table import Options
 
 MAX_FILE_BYTES = 200_000_000

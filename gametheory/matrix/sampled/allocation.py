@@ -3,7 +3,7 @@
 import numpy as np
 
 from gametheory.matrix.sampled.tally import Integers, Tally
-from gametheory.matrix.solving import solve_many
+from gametheory.matrix.solver import solve_many
 from gametheory.matrix.types import Floats
 
 _COPIES = 16

@@ -17,7 +17,7 @@ import numpy as np
 import scipy
 
 from gametheory.matrix.sampled.tally import Evidence, Integers, Tally
-from gametheory.matrix.solving import solve, solve_many
+from gametheory.matrix.solver import solve, solve_many
 from gametheory.matrix.types import Floats
 
 Verdict = Literal["yes", "no", "cannot tell"]

@@ -11,9 +11,9 @@ from concurrent.futures import CancelledError
 import cloudpickle
 import numpy as np
 
+from gametheory._runtime.workers import THIS_PROCESS, Pool, open_pool
 from gametheory.errors import GameError
 from gametheory.matrix.sampled.simulator import Batch, Outcome, Simulator
-from gametheory.workers import THIS_PROCESS, Pool, open_pool
 
 Finished = list[tuple[Batch, Outcome]]
 # Adds each batch to the list as it finishes, and calls the function, which says whether to go on.

@@ -13,7 +13,7 @@ from gametheory.matrix.sampled.confidence import Bounds, Interval, Verdict, cell
 from gametheory.matrix.sampled.sampler import Sampler, Stop
 from gametheory.matrix.sampled.tally import Evidence, Integers
 from gametheory.matrix.solution import Solution
-from gametheory.matrix.solving import solve
+from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats
 
 

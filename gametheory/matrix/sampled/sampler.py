@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gametheory import notices
+from gametheory._runtime import progress
 from gametheory.errors import GameError, LimitError, whole_number
 from gametheory.matrix.sampled.allocation import importance, top_up
 from gametheory.matrix.sampled.remote import Finished, OwnGeneratorError, Runner, open_runner
@@ -79,7 +79,7 @@ class Sampler:
         budget = math.inf if stop.samples is None else before.whole.total + stop.samples
         began = time.perf_counter()
         deadline = began + (stop.seconds or math.inf)
-        bar = notices.progress_bar(total=stop.samples, unit=" samples")
+        bar = progress.progress_bar(total=stop.samples, unit=" samples")
 
         def goes_on(batch: Batch) -> bool:
             bar.update(len(batch.cells))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.kernel import nonallocating_kernel
+from gametheory._runtime.kernel import nonallocating_kernel
 from gametheory.planetwars.candidates.effects import IDEAS, ideas_of
 from gametheory.planetwars.candidates.generation import Ranking, combined, first_of_each, widen
 from gametheory.planetwars.evaluation.forecast import Forecast

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.jit.kernel import helper, nonallocating_kernel
+from gametheory._runtime.kernel import helper, nonallocating_kernel
 from gametheory.planetwars.evaluation.forecast import Forecast
 from gametheory.planetwars.evaluation.futures import Counts, simulate
 from gametheory.planetwars.evaluation.plans import BEGIN, DELAY, END, FROM, TO, WAIT, Plans

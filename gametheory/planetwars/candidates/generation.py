@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.hashing import scramble
-from gametheory.jit.kernel import kernel, nonallocating_kernel
+from gametheory._runtime.hashing import scramble
+from gametheory._runtime.kernel import kernel, nonallocating_kernel
 from gametheory.planetwars.evaluation.forecast import Forecast
 from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, WAIT, Plans
 from gametheory.planetwars.evaluation.settings import MAX_HORIZON

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gametheory.arena.replays import Replay
 from gametheory.planetwars.contest.playback_format import parse_playback
-from gametheory.planetwars.contest.refereeing import PlanetWarsRules
+from gametheory.planetwars.contest.referee import PlanetWarsRules
 from gametheory.planetwars.rules.position import Orders
 from gametheory.planetwars.state import State
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.kernel import helper, nonallocating_kernel
-from gametheory.jit.lanes import Lanes, any_lane, load, spread, store, to_floats, where
+from gametheory._runtime.kernel import helper, nonallocating_kernel
+from gametheory._runtime.lanes import Lanes, any_lane, load, spread, store, to_floats, where
 from gametheory.planetwars.evaluation.futures import Board, Counts, Futures
 from gametheory.planetwars.evaluation.reach import BOTH, SECOND, Muster, Reach, blank_reach, find_bends, find_reach
 from gametheory.planetwars.rules.arrays import Floats

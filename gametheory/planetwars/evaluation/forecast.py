@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from gametheory.jit.lanes import VECTOR_BYTES
-from gametheory.jit.threads import in_slices
+from gametheory._runtime.lanes import VECTOR_BYTES
+from gametheory._runtime.threads import in_slices
 from gametheory.planetwars.evaluation.attacks import Attack, blank_attack
 from gametheory.planetwars.evaluation.futures import Baseline, Board, Futures, blank_futures, first_lane, simulate
 from gametheory.planetwars.evaluation.plans import WAIT, Plans
 from gametheory.planetwars.evaluation.positional import find_presence, pressure_weights
 from gametheory.planetwars.evaluation.reach import Muster, reach_of
-from gametheory.planetwars.evaluation.scoring import Scoring, score_cells
+from gametheory.planetwars.evaluation.scores import Scoring, score_cells
 from gametheory.planetwars.evaluation.settings import Settings
 from gametheory.planetwars.rules.arrays import Floats, Ints
 from gametheory.planetwars.rules.battles import OWNER, SHIPS, TARGET, TURNS_LEFT

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.jit.kernel import helper, nonallocating_kernel
-from gametheory.jit.lanes import VECTOR_BYTES, Lanes, any_lane, largest, load, spread, store, where, width
+from gametheory._runtime.kernel import helper, nonallocating_kernel
+from gametheory._runtime.lanes import VECTOR_BYTES, Lanes, any_lane, largest, load, spread, store, where, width
 from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, Plans
 from gametheory.planetwars.rules.arrays import Bools, Ints
 from gametheory.planetwars.rules.battles import NEUTRAL, battle

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.kernel import helper
+from gametheory._runtime.kernel import helper
 from gametheory.planetwars.rules.arrays import Bools, Ints
 
 # The columns of an array of orders. An order leaves after DELAY turns.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gametheory.jit.kernel import helper, nonallocating_kernel
-from gametheory.jit.lanes import Lanes, load, spread, store, to_floats, where
+from gametheory._runtime.kernel import helper, nonallocating_kernel
+from gametheory._runtime.lanes import Lanes, load, spread, store, to_floats, where
 from gametheory.planetwars.evaluation.attacks import Attack, fight
 from gametheory.planetwars.evaluation.futures import Baseline, Board, Futures, last_growth, simulate
 from gametheory.planetwars.evaluation.plans import Plans

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.kernel import helper, nonallocating_kernel
-from gametheory.jit.lanes import any_lane, load, spread, store
+from gametheory._runtime.kernel import helper, nonallocating_kernel
+from gametheory._runtime.lanes import any_lane, load, spread, store
 from gametheory.planetwars.evaluation.futures import Board, Counts, Futures, last_growth
 from gametheory.planetwars.rules.arrays import Ints
 from gametheory.planetwars.rules.battles import NEUTRAL

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.kernel import helper, kernel
+from gametheory._runtime.kernel import helper, kernel
 from gametheory.planetwars.evaluation.futures import Baseline, Board
 from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, Plans, add_order
 from gametheory.planetwars.rules.arrays import Ints

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.kernel import helper, nonallocating_kernel
-from gametheory.jit.lanes import any_lane, load, total, where
+from gametheory._runtime.kernel import helper, nonallocating_kernel
+from gametheory._runtime.lanes import any_lane, load, total, where
 from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, Plans
-from gametheory.planetwars.playouts.capturing import claim
-from gametheory.planetwars.playouts.observing import in_flight
-from gametheory.planetwars.playouts.playing import Policy, Workspace, launch, look, odds_now, send, think
+from gametheory.planetwars.playouts.captures import claim
+from gametheory.planetwars.playouts.observation import in_flight
+from gametheory.planetwars.playouts.playout import Policy, Workspace, launch, look, odds_now, send, think
 from gametheory.planetwars.playouts.timeline import FAR, WINDOW, Start, Timeline, play_turn, reset
 from gametheory.planetwars.rules.arrays import Floats, Ints
 

@@ -10,7 +10,7 @@ from gametheory.planetwars.evaluation.horizons import forecast
 from gametheory.planetwars.evaluation.plans import Plans
 from gametheory.planetwars.evaluation.settings import DEFAULTS
 from gametheory.planetwars.playouts.options import Orders
-from gametheory.planetwars.playouts.playing import Policy
+from gametheory.planetwars.playouts.playout import Policy
 from gametheory.planetwars.rules.arrays import Floats, Ints
 from gametheory.planetwars.rules.position import Position
 

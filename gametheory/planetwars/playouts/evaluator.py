@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gametheory._runtime.threads import in_slices
 from gametheory.core.protocols import is_script
 from gametheory.errors import GameError
-from gametheory.jit.threads import in_slices
 from gametheory.matrix.sampled.result import Estimate
 from gametheory.planetwars.candidates.moves import MoveLike, checked_plans
 from gametheory.planetwars.playouts.cells import Cells, play_cells
 from gametheory.planetwars.playouts.model import shipped_model
-from gametheory.planetwars.playouts.playing import Policy, blank_workspace
+from gametheory.planetwars.playouts.playout import Policy, blank_workspace
 from gametheory.planetwars.playouts.timeline import check_fit, start_of
 from gametheory.planetwars.rules.arrays import Floats, Ints
 from gametheory.planetwars.rules.position import Position

@@ -6,7 +6,7 @@ Each input is squashed to lie from -2 to 2. One that ends in `_fine` repeats ano
 
 from typing import NamedTuple
 
-from gametheory.jit.lanes import Lanes
+from gametheory._runtime.lanes import Lanes
 
 
 class Overview(NamedTuple):

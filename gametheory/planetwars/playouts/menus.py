@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.jit.kernel import helper
-from gametheory.jit.lanes import Lanes
+from gametheory._runtime.kernel import helper
+from gametheory._runtime.lanes import Lanes
 from gametheory.planetwars.playouts.features import DETAILS_ROW, MOST_DETAILS, NETWORKS
 from gametheory.planetwars.playouts.network import Weights, feed, output
 from gametheory.planetwars.playouts.timeline import LANES

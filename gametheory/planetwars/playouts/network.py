@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gametheory.jit.kernel import helper
-from gametheory.jit.lanes import Lanes, load_double, total
+from gametheory._runtime.kernel import helper
+from gametheory._runtime.lanes import Lanes, load_double, total
 from gametheory.planetwars.rules.arrays import Float32s
 
 Weights = Float32s  # by [network or layer, row, unit]: a row for each input, then one for the output

@@ -9,10 +9,10 @@ from gametheory.planetwars.candidates.generation import generate
 from gametheory.planetwars.evaluation.forecast import Forecast
 from gametheory.planetwars.evaluation.plans import DELAY, TO, Plans
 from gametheory.planetwars.playouts.network import Weights
-from gametheory.planetwars.playouts.planning import NO_BIAS, SEND_MORE, TRANSFER_FROM, TRANSFER_TO
-from gametheory.planetwars.playouts.playing import Policy, Workspace, first_orders
+from gametheory.planetwars.playouts.playout import Policy, Workspace, first_orders
 from gametheory.planetwars.playouts.targets import SAFEST, SOONEST
 from gametheory.planetwars.playouts.timeline import Start
+from gametheory.planetwars.playouts.workspace import NO_BIAS, SEND_MORE, TRANSFER_FROM, TRANSFER_TO
 from gametheory.planetwars.rules.arrays import Ints
 
 Orders = tuple[tuple[int, ...], ...]

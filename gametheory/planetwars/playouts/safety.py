@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.kernel import helper
-from gametheory.jit.lanes import Lanes, load, spread, store, to_floats, total, where
+from gametheory._runtime.kernel import helper
+from gametheory._runtime.lanes import Lanes, load, spread, store, to_floats, total, where
 from gametheory.planetwars.playouts.timeline import LANES, LAST, UNLIMITED, WINDOW, Start, Timeline, signed
 from gametheory.planetwars.rules.arrays import Int16s
 from gametheory.planetwars.rules.battles import NEUTRAL

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.jit.kernel import helper, nonallocating_kernel
-from gametheory.jit.lanes import Lanes, load, spread, store, where
+from gametheory._runtime.kernel import helper, nonallocating_kernel
+from gametheory._runtime.lanes import Lanes, load, spread, store, where
 from gametheory.planetwars.playouts.timeline import LANES, LAST, UNLIMITED, WINDOW, Start, Timeline, signed
 from gametheory.planetwars.rules.arrays import Int16s
 from gametheory.planetwars.rules.battles import NEUTRAL, forces

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gametheory._runtime.kernel import helper, nonallocating_kernel
+from gametheory._runtime.lanes import VECTOR_BYTES, Lanes, any_lane, load, spread, store, where
 from gametheory.errors import LimitError
-from gametheory.jit.kernel import helper, nonallocating_kernel
-from gametheory.jit.lanes import VECTOR_BYTES, Lanes, any_lane, load, spread, store, where
 from gametheory.planetwars.rules.arrays import Int16s, Ints
 from gametheory.planetwars.rules.battles import NEUTRAL, OWNER, SHIPS, TARGET, TURNS_LEFT, battle
 from gametheory.planetwars.rules.position import Position

@@ -1,7 +1,7 @@
 """The value network, which judges a position planet by planet."""
 
-from gametheory.jit.kernel import helper, nonallocating_kernel
-from gametheory.jit.lanes import store
+from gametheory._runtime.kernel import helper, nonallocating_kernel
+from gametheory._runtime.lanes import store
 from gametheory.planetwars.playouts.features import DEEPER_LAYER, HEAD, OVERVIEW_INPUTS, PLANET_LAYER
 from gametheory.planetwars.playouts.network import Weights, begin, feed, output
 from gametheory.planetwars.rules.arrays import Float32s

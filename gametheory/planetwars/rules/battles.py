@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gametheory.jit.kernel import helper, kernel
-from gametheory.jit.lanes import Lanes, where
+from gametheory._runtime.kernel import helper, kernel
+from gametheory._runtime.lanes import Lanes, where
 from gametheory.planetwars.rules.arrays import Ints
 
 NEUTRAL = 0

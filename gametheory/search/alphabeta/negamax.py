@@ -9,13 +9,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gametheory._runtime.kernel import helper, kernel
 from gametheory.core.checks import are_probabilities
-from gametheory.core.compiling import enqueue, is_same, promote
+from gametheory.core.compiled import enqueue, is_same, promote
 from gametheory.core.protocols import Move, TurnPosition, chances_of, key_of, reward_of
-from gametheory.jit.kernel import helper, kernel
 from gametheory.search.alphabeta.tree import Recorder
 from gametheory.search.budget import MAX_DEPTH, TO_THE_END
-from gametheory.search.running import (
+from gametheory.search.runner import (
     BAD_CHANCES,
     DONE,
     NOT_A_NUMBER,

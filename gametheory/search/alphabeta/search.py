@@ -8,18 +8,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gametheory import display
+from gametheory._runtime.kernel import is_ours
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import Move, TurnPosition, chances_of, describe, takes_turns
 from gametheory.core.turns import unwrapped
 from gametheory.errors import GameError
-from gametheory.jit.kernel import is_ours
 from gametheory.search.alphabeta.negamax import Outcome, Pass, negamax
 from gametheory.search.alphabeta.ties import TieBreak
 from gametheory.search.alphabeta.tree import Node, Recorder
 from gametheory.search.budget import TO_THE_END, Budget
 from gametheory.search.outlook import Outlook
 from gametheory.search.reach import Reach
-from gametheory.search.running import DEFAULT_MEMORY, OutOfBudgetError, Runner, check_rules
+from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner, check_rules
 from gametheory.search.tables import recycle
 
 

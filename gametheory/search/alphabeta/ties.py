@@ -12,7 +12,7 @@ from gametheory.core.protocols import Move, TurnPosition, index_of, reward_of
 from gametheory.errors import LimitError
 from gametheory.search.alphabeta.negamax import Outcome, Pass, negamax
 from gametheory.search.budget import MAX_DEPTH, TO_THE_END, Budget
-from gametheory.search.running import OutOfBudgetError, Runner
+from gametheory.search.runner import OutOfBudgetError, Runner
 from gametheory.search.tables import recycle
 
 _COST_BITS = 36  # a move costs the value over 2 to this power

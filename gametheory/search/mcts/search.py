@@ -28,7 +28,7 @@ from gametheory.search.mcts.selection import EXP3, REGRET, UCT, Plan
 from gametheory.search.mcts.simulation import MOST_BYTES, MOVE_BYTES, NEXT_MEASURE, NODE_BYTES, Outcome, simulate
 from gametheory.search.mcts.tree import Tree, compiled_tree, plain_tree, trimmed
 from gametheory.search.mcts.tree_policy import TreePolicy
-from gametheory.search.running import DEFAULT_MEMORY, Runner, check_rules
+from gametheory.search.runner import DEFAULT_MEMORY, Runner, check_rules
 from gametheory.search.sizes import SizeMeter
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
 

@@ -11,7 +11,7 @@ Each move has a weight and a merit. The weights, normalised, are the strategy th
 import math
 from typing import NamedTuple
 
-from gametheory.jit.kernel import helper
+from gametheory._runtime.kernel import helper
 from gametheory.search.mcts.tree import Tree
 from gametheory.search.tables import Table
 

@@ -6,24 +6,14 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
+from gametheory._runtime.kernel import kernel
 from gametheory.core.checks import are_probabilities
-from gametheory.core.compiling import enqueue
+from gametheory.core.compiled import enqueue
 from gametheory.core.protocols import SimultaneousPosition, chances_of, reward_of
-from gametheory.jit.kernel import kernel
 from gametheory.search.mcts.selection import Pick, Plan, even_luck, learn, pick, record
 from gametheory.search.mcts.tree import Counts, Tree
-from gametheory.search.playouts.playing import AtRandom, draw, play_out
-from gametheory.search.running import (
-    ASKING,
-    BAD_CHANCES,
-    DONE,
-    NOT_A_NUMBER,
-    PAUSED,
-    STOP,
-    Control,
-    Features,
-    MoveCheck,
-)
+from gametheory.search.playouts.playout import AtRandom, draw, play_out
+from gametheory.search.runner import ASKING, BAD_CHANCES, DONE, NOT_A_NUMBER, PAUSED, STOP, Control, Features, MoveCheck
 from gametheory.search.tables import Table
 
 # The fields of `sizes`. The kernel asks for a node to be measured when the tree has NEXT_MEASURE of them.

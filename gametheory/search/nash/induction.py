@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gametheory._runtime.kernel import allocating_helper, helper, kernel
 from gametheory.core.checks import are_probabilities
-from gametheory.core.compiling import enqueue
+from gametheory.core.compiled import enqueue
 from gametheory.core.protocols import SimultaneousPosition, chances_of, reward_of, value_key_of
-from gametheory.jit.kernel import allocating_helper, helper, kernel
 from gametheory.matrix.types import Floats
 from gametheory.search.budget import MAX_DEPTH, TO_THE_END
 from gametheory.search.nash.node_matrix import (
@@ -25,7 +25,7 @@ from gametheory.search.nash.node_matrix import (
     payoff_at,
     wanted_at,
 )
-from gametheory.search.running import (
+from gametheory.search.runner import (
     ASKING,
     BAD_CHANCES,
     DONE,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.jit.kernel import allocating_helper, helper, nonallocating_kernel
+from gametheory._runtime.kernel import allocating_helper, helper, nonallocating_kernel
 from gametheory.matrix.equilibria import solve_floats
 from gametheory.matrix.simplex import QUICK_CELLS, blank_tableau, run_simplex
 from gametheory.matrix.types import Floats

@@ -41,7 +41,7 @@ from gametheory.search.nash.induction import (
 from gametheory.search.nash.node_matrix import node_at, solve_with_care
 from gametheory.search.outlook import Outlook, TooLargeError
 from gametheory.search.reach import Reach
-from gametheory.search.running import DEFAULT_MEMORY, OutOfBudgetError, Runner, check_rules
+from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner, check_rules
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
 
 _CHOICES = {None: WHERE_IT_PAYS, False: NEVER, True: ALWAYS}

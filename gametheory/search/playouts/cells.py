@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gametheory._runtime.kernel import allocating_helper, kernel
 from gametheory.core.protocols import Move, SimultaneousPosition, reward_of
-from gametheory.jit.kernel import allocating_helper, kernel
 from gametheory.matrix.types import Floats
-from gametheory.search.playouts.playing import Policies, play_out
+from gametheory.search.playouts.playout import Policies, play_out
 from gametheory.search.playouts.streams import CompiledStream, Source, Stream
-from gametheory.search.running import DONE, NOT_A_NUMBER, MoveCheck
+from gametheory.search.runner import DONE, NOT_A_NUMBER, MoveCheck
 
 Integers = NDArray[np.int64]
 

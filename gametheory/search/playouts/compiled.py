@@ -6,17 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from gametheory._runtime.signals import uninterrupted
+from gametheory._runtime.snapshots import snapshot_for
+from gametheory._runtime.threads import in_slices
 from gametheory.core.compile_errors import explain_failure
 from gametheory.core.protocols import SimultaneousPosition
-from gametheory.jit.signals import uninterrupted
-from gametheory.jit.snapshots import snapshot_for
-from gametheory.jit.threads import in_slices
 from gametheory.search.playouts.cells import Plan, Requests, Side, play_cells
 from gametheory.search.playouts.compiled_scripts import compiled_policies
 from gametheory.search.playouts.plain import playout_error
-from gametheory.search.playouts.playing import AtRandom
+from gametheory.search.playouts.playout import AtRandom
 from gametheory.search.playouts.scripts import Script
-from gametheory.search.running import DONE
+from gametheory.search.runner import DONE
 
 _SECONDS_A_SLICE = 0.002  # long enough to be worth a thread, and short enough to let Ctrl-C through
 _FIRST_SLICE = 8

@@ -9,13 +9,13 @@ from typing import TypeAlias
 from numba import types
 from numba.extending import overload
 
-from gametheory.core.compiling import Implementation
+from gametheory._runtime.kernel import allocating_helper
+from gametheory._runtime.methods import add_method, methods_of
+from gametheory.core.compiled import Implementation
 from gametheory.core.protocols import SimultaneousPosition
 from gametheory.errors import IllegalMoveError
-from gametheory.jit.kernel import allocating_helper
-from gametheory.jit.methods import add_method, methods_of
 from gametheory.search.playouts.listing import holds, share_along, unmasked
-from gametheory.search.playouts.playing import Policies
+from gametheory.search.playouts.playout import Policies
 from gametheory.search.playouts.scripts import Answer, Script, drawn_move, takes_random
 from gametheory.search.playouts.streams import Source
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from numba import types
 from numba.extending import overload
 
-from gametheory.core.compiling import Implementation
+from gametheory._runtime.internals import trailing_zeros
+from gametheory.core.compiled import Implementation
 from gametheory.core.protocols import Move
-from gametheory.jit.internals import trailing_zeros
 
 
 def count(moves: Sequence[Move]) -> int:

@@ -1,15 +1,15 @@
 """Playouts in plain Python."""
 
 from gametheory.core.checks import check_is_new
-from gametheory.core.dice import Dice, global_generator, seed_globals, seeded
 from gametheory.core.protocols import SimultaneousPosition, UsersPosition
+from gametheory.core.rng import Dice, global_generator, seed_globals, seeded
 from gametheory.core.watching import left_unchanged
 from gametheory.errors import GameError, LimitError
 from gametheory.search.budget import MAX_DEPTH
 from gametheory.search.playouts.cells import Plan, Requests, play_cell
-from gametheory.search.playouts.playing import Policies
+from gametheory.search.playouts.playout import Policies
 from gametheory.search.playouts.streams import Stream
-from gametheory.search.running import DONE, TOO_DEEP, fault_error
+from gametheory.search.runner import DONE, TOO_DEEP, fault_error
 
 
 class PlainPlayer:

@@ -5,11 +5,11 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
+from gametheory._runtime.kernel import allocating_helper
 from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, index_of, name_of
 from gametheory.errors import GameError, IllegalMoveError
-from gametheory.jit.kernel import allocating_helper
 from gametheory.search.playouts.listing import nth, share_along
-from gametheory.search.playouts.playing import draw
+from gametheory.search.playouts.playout import draw
 from gametheory.search.playouts.streams import Source
 from gametheory.search.playouts.unlisted import Unlisted
 

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gametheory.core.compile_errors import check_fits
-from gametheory.core.compiling import is_compiled
+from gametheory.core.compiled import is_compiled
 from gametheory.core.protocols import Move, UsersPosition, has_method, is_script, offers
 from gametheory.errors import GameError
 from gametheory.matrix.types import Floats
 from gametheory.search.playouts.cells import SEEDS, Plan, Requests, Side, occurrences
 from gametheory.search.playouts.compiled import CompiledPlayer, can_hold
 from gametheory.search.playouts.plain import PlainPlayer
-from gametheory.search.playouts.playing import AtRandom
+from gametheory.search.playouts.playout import AtRandom
 from gametheory.search.playouts.scripts import PlainPolicies, Script
 from gametheory.search.playouts.unlisted import Unlisted
 

@@ -8,10 +8,10 @@ from typing import NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gametheory._runtime.hashing import scramble
+from gametheory._runtime.kernel import nonallocating_kernel
+from gametheory._runtime.methods import compile_methods
 from gametheory.core.protocols import Move
-from gametheory.jit.hashing import scramble
-from gametheory.jit.kernel import nonallocating_kernel
-from gametheory.jit.methods import compile_methods
 from gametheory.search.playouts.listing import nth
 
 Place: TypeAlias = list[int] | NDArray[np.int64]

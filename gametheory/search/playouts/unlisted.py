@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gametheory.core.checks import check_is_new
-from gametheory.core.evaluating import checked_payoffs
+from gametheory.core.evaluators import checked_payoffs
 from gametheory.core.protocols import Move, Parts, UsersPosition, chances_of, name_of, offers, reward_of
 from gametheory.errors import IllegalMoveError
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from gametheory.errors import GameError
-from gametheory.matrix.converting import GameLike
+from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.equilibria import solve_fractions
 from gametheory.teaching.answers import read_moves, read_number, read_weights
 from gametheory.teaching.check.free import too_high_or_low

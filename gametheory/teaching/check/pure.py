@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gametheory.matrix.converting import GameLike
+from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.dominance import dominators
 from gametheory.matrix.equilibria import solve_fractions
 from gametheory.teaching.answers import read_cells, read_moves, read_number

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gametheory.errors import GameError
-from gametheory.teaching.methods.framing import Found
+from gametheory.teaching.methods.frame import Found
 from gametheory.teaching.pages.blocks import Block, Lines, Step
 from gametheory.teaching.pages.drawings import graph
 from gametheory.teaching.pages.notation import combination, say

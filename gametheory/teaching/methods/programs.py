@@ -1,6 +1,6 @@
 """The two players' linear programs, written out."""
 
-from gametheory.teaching.methods.framing import Found
+from gametheory.teaching.methods.frame import Found
 from gametheory.teaching.pages.blocks import Block, Lines, Step
 from gametheory.teaching.pages.notation import combination, numbered, say
 from gametheory.teaching.players import Player

@@ -3,7 +3,7 @@
 import itertools
 
 from gametheory.errors import GameError
-from gametheory.teaching.methods.framing import Found, payoff_table
+from gametheory.teaching.methods.frame import Found, payoff_table
 from gametheory.teaching.pages.blocks import Lines, Step
 from gametheory.teaching.pages.notation import bracketed, maths, say
 from gametheory.teaching.players import Player

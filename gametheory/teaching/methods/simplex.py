@@ -8,9 +8,9 @@ import numpy as np
 
 from gametheory import display
 from gametheory.errors import GameError
-from gametheory.matrix.converting import GameLike
+from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.types import Exact
-from gametheory.teaching.methods.framing import Found, Problem, listed
+from gametheory.teaching.methods.frame import Found, Problem, listed
 from gametheory.teaching.pages.blocks import Block, Lines, Step, Table
 from gametheory.teaching.pages.notation import Part, Sentence, combination, maths, numbered, say, vector
 from gametheory.teaching.pages.page import Page, Working

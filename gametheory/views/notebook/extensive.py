@@ -1,8 +1,8 @@
 """The views of game trees with hidden information, and of their solutions."""
 
+from gametheory.extensive.from_position import tree_of
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.solution import TreeSolution
-from gametheory.extensive.walking import tree_of
 from gametheory.games.poker import Kuhn
 from gametheory.games.trees import HiddenTree
 from gametheory.views.notebook.markup import block, image, summary

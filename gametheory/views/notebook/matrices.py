@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from gametheory import display
 from gametheory.matrix.dominance import Reduction
+from gametheory.matrix.double_oracle import DoubleOracle
+from gametheory.matrix.dynamics import Learning
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.learning import Learning
-from gametheory.matrix.oracle import DoubleOracle
 from gametheory.matrix.quantal import QuantalResponse
 from gametheory.matrix.restricted import RestrictedResponse
 from gametheory.matrix.sampled.result import Estimate

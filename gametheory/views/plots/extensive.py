@@ -10,10 +10,10 @@ from matplotlib.lines import Line2D
 from gametheory import display
 from gametheory.core.protocols import Position
 from gametheory.errors import LimitError
+from gametheory.extensive.from_position import tree_of
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.nodes import CHANCE, InformationSet, Node, unnamed_outcome, with_paths
 from gametheory.extensive.solution import TreeSolution
-from gametheory.extensive.walking import tree_of
 from gametheory.matrix.payoffs import to_fraction
 from gametheory.matrix.types import Number
 from gametheory.views.colours import FIRST, NEUTRAL, SECOND, VALUE

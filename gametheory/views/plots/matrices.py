@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 
 from gametheory import display
 from gametheory.errors import GameError
-from gametheory.matrix.converting import GameLike, as_game
-from gametheory.matrix.learning import Learning
-from gametheory.matrix.oracle import DoubleOracle
+from gametheory.matrix.conversion import GameLike, as_game
+from gametheory.matrix.double_oracle import DoubleOracle
+from gametheory.matrix.dynamics import Learning
 from gametheory.matrix.sampled.result import Estimate, to_the_width
 from gametheory.matrix.solution import Solution
-from gametheory.matrix.solving import solve
+from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Labels, Numbers
 from gametheory.search.comparison_result import Comparison
 from gametheory.views.colours import FIRST, NEUTRAL, SECOND, SERIES, VALUE

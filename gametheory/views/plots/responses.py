@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 
 from gametheory import display
 from gametheory.matrix import restricted
-from gametheory.matrix.converting import GameLike
+from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.game import Strategy
 from gametheory.views.colours import FIRST, NEUTRAL, SECOND
 from gametheory.views.plots.style import axes, finished

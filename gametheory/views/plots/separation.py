@@ -7,8 +7,8 @@ from scipy.spatial import ConvexHull
 
 from gametheory import display
 from gametheory.errors import GameError
-from gametheory.matrix.converting import GameLike, as_game
-from gametheory.matrix.solving import solve
+from gametheory.matrix.conversion import GameLike, as_game
+from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats
 from gametheory.views.colours import FIRST, SECOND, VALUE
 from gametheory.views.plots.style import axes, finished, ink, legend_beside, plain

@@ -1,0 +1,82 @@
+"""Bots and single games: the arena, with Planet Wars as its home game."""
+
+from os import PathLike
+
+from gametheory.arena.bots import Bot
+from gametheory.arena.referee import check_bots, referee_game
+from gametheory.arena.registry import BotLike, Registry
+from gametheory.arena.replays import Replay
+from gametheory.planetwars.contest.programs import program
+from gametheory.planetwars.contest.referee import PlanetWarsRules
+
+REGISTRY = Registry(PlanetWarsRules(), program)
+
+
+def bot(what: BotLike, *, name: str | None = None, **settings: object) -> Bot:
+    """Make a bot from a built-in one's name, a function, or a program's command line.
+
+    A function takes the first one to four of `(position, player, random, memory)`. `random` is a seeded
+    `random.Random` and `memory` an empty dict, both new in each game. It returns a move or a dict of
+    probabilities by move. In Planet Wars it is always player 1, and its move is a list of (source, target, ships).
+
+    Args:
+        what: The name, function or command line. A name may have settings after a colon, as in "nash:depth=2".
+        name: What to call the bot in results.
+        **settings: A built-in bot's settings, a function's keywords, or those of `gt.program`. The bots `greedy`,
+            `maximin`, `alphabeta`, `nash` and `uct` take `candidates`, `moves` and `evaluate` as `gt.compare` does.
+
+    Returns:
+        A bot for `gt.play_game`, `gt.match` and `gt.round_robin`.
+
+    Example:
+        >>> import gametheory as gt
+        >>> gt.bot("nash", candidates=20).name
+        'nash:candidates=20'
+    """
+    return REGISTRY.bot(what, name, **settings)
+
+
+def play_game(first: BotLike, second: BotLike, start: object = None, *, seed: int = 0) -> Replay[object]:
+    """Play one game.
+
+    Args:
+        first: Player 1, as `gt.bot` takes it.
+        second: Player 2.
+        start: A position of any game. By default, the Planet Wars map of `seed`.
+        seed: With the same seed, bots that are limited by work and not by the clock play the same game again.
+
+    Returns:
+        The replay, with its `winner` and every position.
+
+    Example:
+        >>> import gametheory as gt
+        >>> gt.play_game("expander", lambda position: [], seed=1).winner
+        1
+    """
+    if start is None:
+        start = REGISTRY.home.random_start(seed)
+    rules, bots = REGISTRY.rules_for(start), (bot(first), bot(second))
+    check_bots(rules, bots, start)
+    return referee_game(rules, bots, start, seed)
+
+
+def stored_replay(path: str | PathLike[str], key: str, start: object = None) -> Replay[object]:
+    """Open one game of a store.
+
+    Args:
+        path: The file that a match was given as `store`.
+        key: The game's key, from `gt.stored_games` or a match's `games`.
+        start: The position that the game started from. A Planet Wars game needs none.
+
+    Returns:
+        The replay.
+
+    Example:
+        >>> import tempfile
+        >>> import gametheory as gt
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     played = gt.match("expander", "rusher", 2, store=f"{folder}/games.sqlite", workers=1)
+        ...     gt.stored_replay(f"{folder}/games.sqlite", played.games["key"][1]).names
+        ('rusher', 'expander')
+    """
+    return REGISTRY.stored_replay(path, key, start)

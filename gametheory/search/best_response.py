@@ -1,0 +1,269 @@
+"""The best response to players whose play is fixed.
+
+The other player then faces only chance, so alpha-beta finds it. With loops or a discount, the Markov solver does.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from gametheory.core.grown_moves import Grower
+from gametheory.core.lookahead import Lookahead, Recipe
+from gametheory.core.positions import own_position
+from gametheory.core.protocols import (
+    Move,
+    Position,
+    SimultaneousPosition,
+    UsersPosition,
+    chances_of,
+    has_usable_key,
+    index_of,
+    is_script,
+    key_of,
+    name_of,
+    reward_of,
+)
+from gametheory.core.turns import AtOnce, as_simultaneous
+from gametheory.errors import GameError, IllegalMoveError
+from gametheory.markov.from_position import unrecognisable
+from gametheory.markov.solution import MarkovSolution
+from gametheory.markov.solver import solve_markov
+from gametheory.matrix.types import Floats
+from gametheory.search.alphabeta.search import Options, search_turns
+from gametheory.search.asking import BLANK, Belief, Model, Reply
+from gametheory.search.budget import TO_THE_END, Budget
+from gametheory.search.runner import EndlessError
+
+
+class Opponent(NamedTuple):
+    """`player` follows `model`, and `belief` is what it may remember.
+
+    Over candidates that belief holds at every depth, since a position's candidates cannot depend on the way there.
+    """
+
+    model: Model
+    player: int
+    belief: Belief = BLANK
+
+    def replies(self, game: SimultaneousPosition) -> list[Reply]:
+        """Its replies, each with the game's own object for the move."""
+        legal, position = game.moves(self.player), _own(game)
+        only_waits = isinstance(game, AtOnce) and position.player() != self.player
+        if only_waits or (len(legal) == 1 and not self.model.uses_memory):
+            return [Reply(legal[0], 1.0, self.belief)]
+        is_cut = isinstance(game, Lookahead)
+        replies = []
+        for reply in self.model.replies(position, self.player, self.belief, _scripts(legal) if is_cut else ()):
+            if (index := index_of(legal, reply.move)) is None:
+                raise IllegalMoveError(
+                    f"player {self.player}'s policy chose {reply.move!r}, but the legal moves are {legal}"
+                )
+            replies.append(Reply(legal[index], reply.chance, self.belief if is_cut else reply.belief))
+        return replies
+
+    def strategy(self, game: SimultaneousPosition) -> Floats:
+        """Its probability for each of its moves."""
+        legal = game.moves(self.player)
+        weights = np.zeros(len(legal))
+        for reply in self.replies(game):
+            weights[index_of(legal, reply.move)] += reply.chance
+        return weights
+
+    def joined(self, game: SimultaneousPosition, alone: bool = False) -> SimultaneousPosition:
+        """`game`, with the moves that it makes added to its candidates, or `alone` in their place."""
+        if not isinstance(game, Lookahead):
+            return game
+        return Lookahead(replace(game.recipe, moves=_Joined(game.recipe, self, alone), most=None))
+
+
+@dataclass(frozen=True)
+class _Joined:
+    """The move generator of `Opponent.joined`."""
+
+    recipe: Recipe
+    opponent: Opponent
+    alone: bool
+
+    @property
+    def __name__(self) -> str:
+        return name_of(self.recipe.moves) if self.recipe.moves else "the policy"
+
+    def __call__(self, position: UsersPosition, player: int) -> Sequence[Move]:
+        moves = self.recipe.candidates(position, player)
+        if not len(moves):
+            return moves
+        model, other, belief = self.opponent
+        if player == other:
+            replies = model.replies(position, other, belief, _scripts(moves))
+            return _with([] if self.alone else moves, [reply.move for reply in replies], moves)
+        if isinstance(grower := self.recipe.moves, Grower):
+            replies = model.replies(position, other, belief)
+            chances = np.array([reply.chance for reply in replies])
+            return _with(moves, [grower.respond(position, player, [reply.move for reply in replies], chances)], moves)
+        return moves
+
+
+def _with(moves: Sequence[Move], more: Sequence[Move], like: Sequence[Move]) -> Sequence[Move]:
+    """`moves` and those of `more` that they lack, in an array if the evaluator is used to one `like` that."""
+    joined = [*moves, *(move for move in more if index_of(moves, move) is None)]
+    return np.array(joined) if isinstance(like, np.ndarray) else joined
+
+
+def has_scripts(position: Position) -> bool:
+    """Whether a caller's `moves=` gives whole scripts here."""
+    if not (isinstance(position, Lookahead) and position.recipe.moves):
+        return False
+    return bool(_scripts([*position.moves(1), *position.moves(2)]))
+
+
+def _scripts(moves: Sequence[Move]) -> list[Move]:
+    return [move for move in moves if is_script(move)]
+
+
+def _own(game: SimultaneousPosition) -> UsersPosition:
+    return game.game if isinstance(game, AtOnce) else own_position(game)
+
+
+class Response(NamedTuple):
+    """Player 1's `value`, and a function that gives the free player's move."""
+
+    value: float
+    to_the_end: bool
+    move: Callable[[], Move]
+
+
+class Responder:
+    """Finds the free player's best move against the same opponents, in one position after another.
+
+    A game with loops is solved whole, and the solution is kept. It has the `discount`, or else `if_endless`.
+    """
+
+    def __init__(self, discount: float = 1.0, if_endless: float = 1.0) -> None:
+        self._searches, self._discount = discount == 1, if_endless if discount == 1 else discount
+        self._solutions: list[MarkovSolution] = []
+
+    def respond(self, position: Position, opponents: Sequence[Opponent], budget: Budget) -> Response:
+        """With two opponents no player is free, and the value is their result.
+
+        If `position` is over candidates, the opponents must have been `joined` to it.
+        """
+        game = as_simultaneous(position)
+        is_cut = isinstance(position, Lookahead) and budget.depth != TO_THE_END
+        ground = _Ground(
+            free=3 - opponents[0].player if len(opponents) == 1 else None,
+            is_evaluated=isinstance(position, Lookahead) and position.recipe.evaluator is not None,
+            merges=all(opponent.model.follows_key for opponent in opponents),
+            has_memory=any(opponent.model.uses_memory for opponent in opponents),
+        )
+        facing = _Facing(ground, game, tuple(opponents), budget.depth if is_cut else math.inf)
+        if self._searches:
+            try:
+                found = search_turns(facing, budget, Options(ordering=False))
+                return Response(found.first_players_value, found.reach.to_the_end, lambda: found.move)
+            except EndlessError:
+                if budget.depth != TO_THE_END or budget.is_open_ended:
+                    raise
+                self._searches = False
+        if ground.is_evaluated:
+            raise GameError("evaluate= scores positions at a depth limit, so give a depth and no discount")
+        if not has_usable_key(_own(game)):
+            if not has_usable_key(key_of(_own(game))):
+                raise GameError(unrecognisable(_own(game)))
+            facing = replace(facing, ground=ground._replace(merges=True))
+        return self._from_solution(facing)
+
+    def _from_solution(self, facing: "_Facing") -> Response:
+        # The oldest solution that knows a position goes first, so that the moves cannot lead round in a circle.
+        solution = next((known for known in self._solutions if facing in known), None)
+        if solution is None:
+            self._solutions.append(solution := solve_markov(facing, self._discount))
+        if facing not in solution:
+            return Response(solution.value, True, lambda: None)
+        value = float(solution.values[solution.state_of(facing)])
+        return Response(value, True, lambda: facing.moves()[int(solution.strategy(facing, facing.player()).argmax())])
+
+
+class _Ground(NamedTuple):
+    """What holds for a whole search. `merges` says that positions with the same `key()` are played alike."""
+
+    free: int | None
+    is_evaluated: bool
+    merges: bool
+    has_memory: bool
+
+
+class _Way(NamedTuple):
+    """One way in which the opponents may move together: their moves by player, and how they are afterwards."""
+
+    chance: float
+    moves: dict[int, Move]
+    opponents: tuple[Opponent, ...]
+
+    def against(self, move: Move) -> tuple[Move, Move]:
+        return self.moves.get(1, move), self.moves.get(2, move)
+
+
+@dataclass(eq=False, slots=True)
+class _Facing:
+    """The free player chooses a move, and then chance makes the opponents' moves.
+
+    Over candidates it counts its own `turns_left`, so that a position that is only scored is never built.
+    """
+
+    ground: _Ground
+    game: SimultaneousPosition
+    opponents: tuple[Opponent, ...]
+    turns_left: float
+    chosen: tuple[Move, ...] = ()  # the free player's move, once it has been made
+    ways: list[_Way] | None = None
+
+    def player(self) -> int:
+        return self.ground.free or 1
+
+    def moves(self) -> Sequence[Move]:
+        if not (self.turns_left and len(self.game.moves(1)) and len(self.game.moves(2))):
+            return []
+        return self.game.moves(self.ground.free) if self.ground.free else [None]
+
+    def _ways(self) -> list[_Way]:
+        if self.ways is None:
+            self.ways = list(map(self._way, product(*(opponent.replies(self.game) for opponent in self.opponents))))
+        return self.ways
+
+    def _way(self, replies: Sequence[Reply]) -> _Way:
+        chance, moves, after = 1.0, {}, []
+        for (model, player, _), reply in zip(self.opponents, replies, strict=True):
+            chance, moves[player] = chance * reply.chance, reply.move
+            after.append(Opponent(model, player, reply.belief))
+        return _Way(chance, moves, tuple(after))
+
+    def play(self, move: Move) -> "_Facing":
+        return _Facing(self.ground, self.game, self.opponents, self.turns_left, (move,), self._ways())
+
+    def reward(self, move: Move) -> float:
+        return sum([way.chance * reward_of(self.game, way.against(move)) for way in self._ways()])
+
+    def chances(self) -> list[tuple[float, "_Facing"]]:
+        ground, game, left = self.ground, self.game, self.turns_left
+        if self.chosen:
+            return [
+                (way.chance, _Facing(ground, game.step(*way.against(*self.chosen)), way.opponents, left - 1))
+                for way in self._ways()
+            ]
+        if ground.is_evaluated and not left:
+            return []
+        return [(chance, _Facing(ground, after, self.opponents, left)) for chance, after in chances_of(game)]
+
+    def score(self) -> float:
+        return self.game.score()
+
+    def key(self) -> Hashable:
+        if self.ground.is_evaluated:
+            return self
+        position = key_of(_own(self.game)) if self.ground.merges else _own(self.game)
+        memories = self.opponents if self.ground.has_memory else None
+        return position, self.chosen, self.turns_left, self.ground.free, memories

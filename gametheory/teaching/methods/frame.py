@@ -1,0 +1,103 @@
+"""What every working begins and ends with: the game, and the answer with its proof."""
+
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from typing import NamedTuple
+
+from gametheory import display
+from gametheory.errors import LimitError
+from gametheory.matrix.conversion import GameLike, as_game
+from gametheory.matrix.game import MatrixGame
+from gametheory.matrix.uniqueness import other_optima
+from gametheory.teaching.pages.blocks import Block, Lines, Step, Table
+from gametheory.teaching.pages.notation import Math, Part, Sentence, maths, say, vector
+from gametheory.teaching.pages.page import Working, in_order
+from gametheory.teaching.players import Mix, Player, players
+
+MAX_MOVES = 16
+_WIDEST_NAME = 24
+
+
+class Found(NamedTuple):
+    """A method's steps, and the optimal mixes if it reached them: the row player's and the column player's."""
+
+    steps: list[Step]
+    mixes: tuple[Mix, Mix] | None = None
+
+
+class Problem(NamedTuple):
+    """A game with short, distinct names for its moves, as its row player sees it, and the blocks that state it."""
+
+    row: Player
+    statement: list[Block]
+
+    @staticmethod
+    def of(game: GameLike, entry: Callable[[int, int], Math] | None = None) -> "Problem":
+        """`entry` gives what to show in each cell, if that is not the payoff."""
+        game = as_game(game)
+        if max(game.shape) > MAX_MOVES:
+            size = f"{game.shape[0]:,} x {game.shape[1]:,}"
+            raise LimitError(
+                f"working is shown for at most {MAX_MOVES} moves a side, and this game is {size}; use solve"
+            )
+        rows, cols = display.Names(game.rows, 1, _WIDEST_NAME), display.Names(game.cols, 2, _WIDEST_NAME)
+        row, _ = players(MatrixGame(game.payoffs, [*rows.values()], [*cols.values()], title=game.title))
+        table = payoff_table(row)
+        if entry:
+            for i, line in enumerate(table.cells[1:]):
+                line[1:] = [entry(i, j) for j in row.opponent.moves]
+        statement: list[Block] = [say("The row player maximises these payoffs, and the column player minimises them.")]
+        statement.append(table)
+        if key := rows.key | cols.key:
+            statement.append(Lines([say("{} is {}", code, label) for code, label in key.items()]))
+        return Problem(row, statement)
+
+    def worked(self, found: Found) -> Working:
+        steps = [Step("The game", self.statement), *found.steps]
+        if found.mixes is None:
+            return Working(self.row.game.title, in_order(steps))
+        value = self.row.security(found.mixes[0])
+        return Working(self.row.game.title, in_order([*steps, _answer(self.row, *found.mixes)]), value, *found.mixes)
+
+
+def payoff_table(row: Player, marked: Collection[tuple[int, int]] = ()) -> Table:
+    lines: list[list[Part]] = [
+        [str(label), *map(maths, payoffs)] for label, payoffs in zip(row.labels, row.payoffs, strict=True)
+    ]
+    return Table([["", *map(str, row.opponent.labels)], *lines], marked)
+
+
+def _answer(row: Player, p: Mix, q: Mix) -> Step:
+    """Both mixes are tried against the whole game, which proves the answer however it was found."""
+    col, value = row.opponent, row.security(p)
+    assert col.security(q) == value
+    check = (
+        "Check: against the columns $p$ gets ${}$, never below $V$. Against the rows $q$ concedes ${}$, never above."
+    )
+    blocks: list[Block] = [
+        Lines([say("$V = {}$, with $p = {}$ and $q = {}$", value, vector(p), vector(q))]),
+        say("The row player plays {}. The column player plays {}.", _played(row, p), _played(col, q)),
+        say(check, vector(row.results(p)), vector(col.results(q))),
+    ]
+    others = other_optima(row.payoffs, p, q)
+    for player, other in zip((row, col), others, strict=True):
+        if other is not None:
+            template = "The {} player's optimal strategy is not unique: ${}$ is optimal too, as is any mix of the two."
+            blocks.append(say(template, player.noun, vector(other)))
+        elif any(each is not None for each in others):
+            blocks.append(say("The {} player has no other optimal strategy.", player.noun))
+    if all(other is None for other in others):
+        blocks.append(say("Neither player has any other optimal strategy."))
+    return Step("The answer", blocks)
+
+
+def _played(player: Player, mix: Mix) -> Sentence:
+    if 1 in mix:
+        return [player.name(mix.index(Fraction(1)))]
+    used = [move for move in player.moves if mix[move]]
+    return say("{} with probabilities {}", player.names(used), listed([say("{}", mix[move]) for move in used]))
+
+
+def listed(items: list[Sentence]) -> Sentence:
+    """Sentences with commas between them, and "and" before the last."""
+    return say(display.listed(["{}"] * len(items)), *items)

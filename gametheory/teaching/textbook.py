@@ -1,0 +1,160 @@
+"""The working for a game: by the methods that a textbook would pick, or by the one that is asked for."""
+
+from collections.abc import Callable
+
+from gametheory.core.protocols import TurnPosition
+from gametheory.errors import GameError
+from gametheory.matrix.conversion import GameLike, as_game
+from gametheory.matrix.equilibria import solve_fractions
+from gametheory.teaching.answers import read_moves
+from gametheory.teaching.methods.alphabeta import work_tree
+from gametheory.teaching.methods.dominance import remove_dominated
+from gametheory.teaching.methods.frame import Found, Problem
+from gametheory.teaching.methods.graphical import graphical
+from gametheory.teaching.methods.indifference import equalise
+from gametheory.teaching.methods.programs import linear_programs
+from gametheory.teaching.methods.saddle import formula, formula_after_saddle_check, saddle_check
+from gametheory.teaching.methods.simplex import first_tableau
+from gametheory.teaching.pages.page import Working
+from gametheory.teaching.players import Mix, Player, players
+from gametheory.teaching.trees import is_tree
+from gametheory.teaching.verdict import UnreadableError
+
+
+def working(game: GameLike | TurnPosition, method: str = "textbook") -> Working:
+    """Solve a game step by step, in exact fractions.
+
+    Args:
+        game: Anything that `solve` takes, with at most 16 moves a side, or a tree from `games.tree`.
+        method: "textbook" looks for a saddle point, removes what is dominated, and solves the rest in the simplest way.
+            The others are "saddle", "dominance", "formula", "graphical", "indifference", "lp" and "simplex".
+
+    Returns:
+        The steps, with `value`, `row` and `col` if they reach an answer.
+
+    Example:
+        >>> import gametheory as gt
+        >>> steps = gt.teaching.working([[2, -1], [-1, 1]])
+        >>> print(steps.value, [step.title for step in steps.steps])
+        1/5 ['1. The game', '2. Look for a saddle point', '3. Use the 2 x 2 formula', '4. The answer']
+    """
+    if method not in _METHODS:
+        raise GameError(f"method must be one of {', '.join(_METHODS)}, not {method!r}")
+    if is_tree(game):
+        if method != "textbook":
+            raise GameError(f"the method {method!r} is for a matrix game, and this is a tree")
+        return work_tree(game)
+    problem = Problem.of(game)
+    return problem.worked(_METHODS[method](problem.row))
+
+
+def dominance(game: GameLike, *, weak: bool = False, mixed: bool = True) -> Working:
+    """The steps of `iterated_dominance`, with the comparison behind each.
+
+    Args:
+        game: Anything that `solve` takes.
+        weak: Whether to remove weakly dominated strategies too.
+        mixed: Whether a mix of strategies may do the dominating.
+
+    Returns:
+        The steps, with an answer if only one cell is left.
+
+    Example:
+        >>> import gametheory as gt
+        >>> print(gt.teaching.dominance([[3, 1], [3, 0]], weak=True).value)
+        1
+    """
+    problem = Problem.of(game)
+    return problem.worked(_by_dominance(problem.row, weak, mixed))
+
+
+def indifference(game: GameLike, rows: object = None, cols: object = None) -> Working:
+    """The indifference equations for a guess at the supports, which are the moves that each player uses.
+
+    Args:
+        game: Anything that `solve` takes.
+        rows: The labels of the rows that are used, or their places counting from 1. By default, all.
+        cols: The columns, likewise.
+
+    Returns:
+        The steps. If the guess fails, the last says why, and `value` is None.
+
+    Example:
+        >>> import gametheory as gt
+        >>> gt.teaching.indifference([[3, 1], [4, 3]])[-1]
+        4. The guess fails
+        p1 = -1 is negative, so it is not a probability. Try another guess, perhaps without row R1.
+    """
+    game = as_game(game)
+    problem, (row, col) = Problem.of(game), players(game)
+    return problem.worked(equalise(problem.row, _support(row, rows), _support(col, cols)))
+
+
+def _support(player: Player, guess: object) -> list[int]:
+    try:
+        moves = sorted(player.moves if guess is None else read_moves(player, guess))
+    except UnreadableError as error:
+        raise GameError(str(error)) from None
+    if not moves:
+        raise GameError(f"a support needs at least one {player.noun}")
+    return moves
+
+
+def _as_a_textbook_would(row: Player) -> Found:
+    checked = saddle_check(row)
+    if checked.mixes:
+        return checked
+    steps, left = checked.steps, row
+    if row.game.shape != (2, 2):
+        step, left = remove_dominated(row, weak=True, mixed=False)
+        if min(left.game.shape) > 2:  # a mix is harder to spot, so it is tried only where it is needed
+            with_mixes = remove_dominated(row, weak=True, mixed=True)
+            if with_mixes[1].game.shape != left.game.shape:
+                step, left = with_mixes
+        steps.append(step)
+    found = _simplest_method(left)(left)
+    assert found.mixes
+    return Found(steps + found.steps, _in_whole_game(row, left, found.mixes))
+
+
+def _simplest_method(row: Player) -> Callable[[Player], Found]:
+    m, n = row.game.shape
+    if 2 in (m, n):
+        return formula if m == n else graphical
+    solved = solve_fractions(row.payoffs)
+    return _by_indifference if solved.row.all() and solved.col.all() else _by_simplex
+
+
+def _by_dominance(row: Player, weak: bool = False, mixed: bool = True) -> Found:
+    step, left = remove_dominated(row, weak, mixed)
+    is_solved = left.game.shape == (1, 1)
+    return Found([step], _in_whole_game(row, left, (left.pure(0), left.pure(0))) if is_solved else None)
+
+
+def _by_indifference(row: Player) -> Found:
+    return equalise(row, list(row.moves), list(row.opponent.moves))
+
+
+def _by_simplex(row: Player) -> Found:
+    return first_tableau(Problem(row, [])).found()
+
+
+def _in_whole_game(row: Player, left: Player, mixes: tuple[Mix, Mix]) -> tuple[Mix, Mix]:
+    """Mixes of the moves that are `left`, with 0 for the others."""
+
+    def widened(whole: Player, part: Player, mix: Mix) -> Mix:
+        return whole.mix({whole.labels.index(label): weight for label, weight in zip(part.labels, mix, strict=True)})
+
+    return widened(row, left, mixes[0]), widened(row.opponent, left.opponent, mixes[1])
+
+
+_METHODS: dict[str, Callable[[Player], Found]] = {
+    "textbook": _as_a_textbook_would,
+    "saddle": saddle_check,
+    "dominance": _by_dominance,
+    "formula": formula_after_saddle_check,
+    "graphical": graphical,
+    "indifference": _by_indifference,
+    "lp": linear_programs,
+    "simplex": _by_simplex,
+}
