@@ -29,6 +29,10 @@ from gametheory.errors import GameError
 
 CHANCES_RULE = "the probabilities from chances() must not be negative, and must sum to 1"
 BOUND_RULE = "only a finished game may reach bound(), and no value may pass it"
+BOTH_MOVE_RULE = (
+    "only one player has moves. The game is over when neither has any, so give a player who waits one move, "
+    "such as [None]"
+)
 
 _TURNS_TRIED = 4
 _REPEATS = 2
@@ -53,6 +57,14 @@ def are_probabilities(outcomes: Sequence[tuple[float, object]], first: int) -> b
             return False
         total += outcomes[k][0]
     return abs(total - 1) < 1e-7
+
+
+@allocating_helper
+def has_ended(rows: int, cols: int) -> bool:
+    """Whether a simultaneous game is over, from each player's number of moves."""
+    if (rows == 0) != (cols == 0):
+        raise GameError(BOTH_MOVE_RULE)
+    return rows == 0
 
 
 def checked_chances(position: object) -> Sequence[tuple[float, Position]]:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gametheory.errors import GameError
+
 Generator = random.Random | np.random.RandomState | np.random.BitGenerator
 
 IN_USE = threading.RLock()  # a Dask worker plays several games on threads of one process
@@ -75,6 +77,18 @@ def watched(own: OwnGenerators) -> Iterator[Dice]:
         finally:
             if dice.were_thrown():
                 dice.put_back()
+
+
+@contextlib.contextmanager
+def without_dice() -> Iterator[None]:
+    """For the whole run of an exact method, whose answer would hold for only one fall of the dice."""
+    dice = _watching(NO_GENERATORS)
+    yield
+    if dice.were_thrown():
+        raise GameError(
+            "the game drew random numbers from `random` or `numpy.random`, so an exact method cannot solve it. "
+            "List what is random in chances(), or sample it with evaluate=gt.playouts()"
+        )
 
 
 def _watching(own: OwnGenerators) -> Dice:
