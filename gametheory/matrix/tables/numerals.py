@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
@@ -13,14 +14,17 @@ from gametheory.errors import GameError
 from gametheory.matrix.payoffs import to_fraction
 from gametheory.matrix.tables.table import COLUMNS_OPTION, OptionNeededError, Table, ambiguous
 
+_FRACTION_SIGNS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
 TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{FIGURE DASH}\N{HYPHEN}\N{NON-BREAKING HYPHEN}", "-")
     | dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " ")
     | {"\N{FRACTION SLASH}": "/", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+    # The spaces keep a fraction apart from the digits beside it.
+    | {sign: f" {Fraction(unicodedata.numeric(sign)).limit_denominator(10)} " for sign in _FRACTION_SIGNS}
 )
 _DIGITS = r"(?:\d{1,3}(?:(?P<group>[., '])\d{3})(?:(?P=group)\d{3})*|\d+)"
 _NUMERAL = re.compile(
-    rf"(?P<sign>[-+]?) ?(?:(?:(?P<whole>\d+) )?(?P<ratio>\d+ ?/ ?\d+)|"
+    rf"(?P<sign>[-+]?) ?(?:(?:(?P<whole>\d+) +)?(?P<ratio>\d+ ?/ ?\d+) ?|"
     rf"(?P<plain>(?:{_DIGITS}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?) ?(?P<percent>%?))"
 )
 _SIMPLE = re.compile(r"-?\d{1,15}(\.\d+)?([eE][-+]?\d{1,2})?")
@@ -57,7 +61,7 @@ def texts_in(table: Table) -> list[str]:
 def read_numbers(table: Table, texts: list[str], decimal: str | None) -> Table:
     if decimal not in (None, ".", ","):
         raise GameError(f"decimal must be '.' or ',', not {decimal!r}")
-    decimal = decimal or _decimal_mark(texts, table.delimiter)
+    decimal = decimal or decimal_mark(texts, table.delimiter)
     numbers = {}
     try:
         for text in texts:
@@ -81,7 +85,7 @@ def _located(error: GameError, table: Table, i: int, j: int) -> GameError:
     return type(error)(reason)
 
 
-def _decimal_mark(texts: Iterable[str], delimiter: str) -> str:
+def decimal_mark(texts: Iterable[str], delimiter: str) -> str:
     """The mark that some number shows to be the decimal one. 1,234 shows nothing, and nor does 1.234."""
     proof: dict[str, str] = {}
     doubtful = ""
