@@ -6,7 +6,7 @@ import pytest
 
 import gametheory as gt
 from experiments.nash_against_minimax import choosers, design, exact, matches, positions, summaries
-from experiments.nash_against_minimax.choosers import CHALLENGER, DEEP, MAXIMIN, NASH, ONE_PLY, RESTRICTED
+from experiments.nash_against_minimax.choosers import CHALLENGER, DEEP, MAXIMIN, NAIVE, NASH, RESTRICTED
 from experiments.nash_against_minimax.records import Outcome, Saving, Setting
 from experiments.nash_against_minimax.turns import Turn
 from gametheory.games import planetwars as pw
@@ -74,7 +74,7 @@ def test_in_planet_wars_the_best_reply_holds_each_chooser_to_its_bound():
 
     assert (challenged(MAXIMIN, 1), -challenged(MAXIMIN, 2)) == (known.maximin, known.minimax)
     assert (challenged(NASH, 1), -challenged(NASH, 2)) == pytest.approx((known.value, known.value), abs=1e-6)
-    assert challenged(ONE_PLY, 1) <= known.maximin
+    assert challenged(NAIVE, 1) <= known.maximin
 
 
 @pytest.mark.parametrize("player", [1, 2])
@@ -97,9 +97,9 @@ def test_a_game_on_shared_matrices_is_the_arenas_game():
         return bot
 
     start = pw.parse(pw.random_map(3).to_text(), last_turn=25)
-    replay = gt.play_game(playing(MAXIMIN, 1), playing(ONE_PLY, 2), start)
-    [first] = matches.outcomes(design.NOISY, [(MAXIMIN, ONE_PLY)], 0, 3, 25)
-    [second] = matches.outcomes(design.NOISY, [(ONE_PLY, MAXIMIN)], 1, 3, 25)
+    replay = gt.play_game(playing(MAXIMIN, 1), playing(NAIVE, 2), start)
+    [first] = matches.outcomes(design.NOISY, [(MAXIMIN, NAIVE)], 0, 3, 25)
+    [second] = matches.outcomes(design.NOISY, [(NAIVE, MAXIMIN)], 1, 3, 25)
     assert not replay.forfeit
     assert first.score == 1 - second.score == {1: 1, 2: 0}[replay.winner]
 
@@ -129,7 +129,7 @@ def test_gains_are_compared_map_by_map():
 
 
 def test_copies_of_a_games_positions_do_not_narrow_the_interval():
-    savings = [Saving(design.STATIC, ONE_PLY, game, 1, gain, 0, 1) for game, gain in enumerate([1, 2, 6])]
+    savings = [Saving(design.STATIC, NAIVE, game, 1, gain, 0, 1) for game, gain in enumerate([1, 2, 6])]
     once, often = (summaries.positions(savings * copies).filter(like="against") for copies in (1, 5))
     pd.testing.assert_frame_equal(once, often)
     assert once["against_challenger_high"].item() == pytest.approx(3 + 4.3027 * (7 / 3) ** 0.5, abs=1e-3)

@@ -1,5 +1,5 @@
-"""Five choosers share their candidates and cells: one ply, maximin, four plies of alpha-beta, Nash, and the Nash
-response that half trusts its opponent to look one ply ahead. Each plays the others, a population with other
+"""Five choosers share their candidates and cells: naive, maximin, four plies of alpha-beta, Nash, and the Nash
+response that half trusts its opponent to be naive. Each plays the others, a population with other
 candidates, and a challenger that knows its strategy. Scores in Goofspiel, Oshi-Zumo, the duel and soccer are exact.
 Planet Wars is played in games of 200 turns, and single positions are judged by fresh playouts. A point is 1% of the
 score, and the gap is the difference between alpha-beta's values when it moves second and first.

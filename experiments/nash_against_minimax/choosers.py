@@ -6,11 +6,11 @@ import numpy as np
 
 import gametheory as gt
 
-CHOOSERS = ONE_PLY, MAXIMIN, DEEP, NASH, RESTRICTED = "one ply", "maximin", "four plies", "Nash", "restricted Nash"
+CHOOSERS = NAIVE, MAXIMIN, DEEP, NASH, RESTRICTED = "naive", "maximin", "four plies", "Nash", "restricted Nash"
 CHALLENGER, POPULATION = "its challenger", "the population"
 CREDULOUS = "a challenger that trusts its plans"
 
-TRUST = 0.5  # how far the restricted Nash response expects its opponent to look one ply ahead
+TRUST = 0.5  # how far the restricted Nash response expects its opponent to be naive
 _DIGITS = 9  # cells that agree this far are equal, so that rounding neither breaks a tie nor opens a gap
 
 
@@ -19,7 +19,7 @@ class Matrices(NamedTuple):
 
     Attributes:
         gains: Its payoffs, by [position, its own move, the other's move].
-        own_habit, other_habit: The strategy that a one-ply search takes each side to play, by [position, move].
+        own_habit, other_habit: The strategy that the naive chooser takes each side to play, by [position, move].
     """
 
     gains: np.ndarray
@@ -29,7 +29,7 @@ class Matrices(NamedTuple):
 
 def strategies(chooser: str, matrices: Matrices) -> np.ndarray:
     """Probabilities by [position, move]. Four plies need more than one matrix, so each kind of game has its own."""
-    rules = {ONE_PLY: _one_ply, MAXIMIN: _maximin, NASH: _nash, RESTRICTED: _restricted_nash}
+    rules = {NAIVE: _one_ply, MAXIMIN: _maximin, NASH: _nash, RESTRICTED: _restricted_nash}
     return rules[chooser](matrices)
 
 
@@ -47,7 +47,7 @@ def _against(gains: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.einsum("kij,kj->ki", gains, other)
 
 
-def _one_ply(matrices: Matrices) -> np.ndarray:
+def _naive(matrices: Matrices) -> np.ndarray:
     return first_best(_against(matrices.gains, matrices.other_habit))
 
 
@@ -66,5 +66,5 @@ def _nash(matrices: Matrices) -> np.ndarray:
 def _restricted_nash(matrices: Matrices) -> np.ndarray:
     """`gt.restricted_nash`, for a whole stack."""
     gains, own_habit, other_habit = matrices
-    model = _one_ply(Matrices(-gains.swapaxes(1, 2), other_habit, own_habit))
+    model = _naive(Matrices(-gains.swapaxes(1, 2), other_habit, own_habit))
     return _nash(matrices._replace(gains=TRUST * _against(gains, model)[:, :, None] + (1 - TRUST) * gains))

@@ -12,8 +12,8 @@ from experiments.nash_against_minimax.choosers import (
     CREDULOUS,
     DEEP,
     MAXIMIN,
+    NAIVE,
     NASH,
-    ONE_PLY,
     POPULATION,
     RESTRICTED,
 )
@@ -59,8 +59,8 @@ def _one_turn(pairings: list[tuple[str, str]]) -> list[tuple[str, str]]:
 
 MATCHES = {
     "static_games": [
-        Matches(STATIC, [(NASH, ONE_PLY), (NASH, MAXIMIN), (NASH, CREDULOUS), (MAXIMIN, CREDULOUS)], 1),
-        Matches(STATIC, [(ONE_PLY, CREDULOUS), (MAXIMIN, ONE_PLY), (NASH, "greedy")], 2 / 3),
+        Matches(STATIC, [(NASH, NAIVE), (NASH, MAXIMIN), (NASH, CREDULOUS), (MAXIMIN, CREDULOUS)], 1),
+        Matches(STATIC, [(NAIVE, CREDULOUS), (MAXIMIN, NAIVE), (NASH, "greedy")], 2 / 3),
         Matches(STATIC, _one_turn(_ALL), 1 / 3),
     ],
     "challenger_games": [Matches(STATIC, [(NASH, CHALLENGER), (MAXIMIN, CHALLENGER)], 1)],
@@ -71,13 +71,13 @@ MATCHES = {
         Matches(NARROW, [*_ALL, *_STRANGERS], 1 / 8),
     ],
     "playout_games": [
-        Matches(PLAYOUTS, [(NASH, ONE_PLY), (NASH, MAXIMIN)], 1),
+        Matches(PLAYOUTS, [(NASH, NAIVE), (NASH, MAXIMIN)], 1),
         Matches(PLAYOUTS, [*_MIXING, (NASH, POPULATION), (MAXIMIN, POPULATION)], 2 / 3),
         Matches(PLAYOUTS, [*_ALL, *_STRANGERS], 1 / 12),
     ],
 }
 
-_RIVALS = ONE_PLY, DEEP, NASH, RESTRICTED
+_RIVALS = NAIVE, DEEP, NASH, RESTRICTED
 TRIALS = [
     Trial(STATIC, (NASH,), 2),
     Trial(NARROW, _RIVALS, 10),

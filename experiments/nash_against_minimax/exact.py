@@ -8,7 +8,7 @@ from scipy import sparse
 
 import gametheory as gt
 from experiments.nash_against_minimax import choosers
-from experiments.nash_against_minimax.choosers import CHALLENGER, CHOOSERS, DEEP, MAXIMIN, NASH, ONE_PLY, POPULATION
+from experiments.nash_against_minimax.choosers import CHALLENGER, CHOOSERS, DEEP, MAXIMIN, NAIVE, NASH, POPULATION
 from experiments.nash_against_minimax.records import WATCHED, Outcome, Setting
 
 GAMES = {
@@ -132,7 +132,7 @@ def strangers(graph: Graph, setting: Setting, seed: int) -> list[Policy]:
     ranking = {player: rng.random(counts[player - 1].sum()) for player in PLAYERS}
     play = tabulate(graph, Setting(setting.game, STATIC, _STRANGERS_CANDIDATES), ranking, [seed])
     at_random = {player: np.repeat(1 / counts[player - 1], counts[player - 1]) for player in PLAYERS}
-    return [at_random, *(play.policies[name] for name in (ONE_PLY, MAXIMIN, NASH))]
+    return [at_random, *(play.policies[name] for name in (NAIVE, MAXIMIN, NASH))]
 
 
 def outcomes(settings: list[Setting], size: int, seeds: list[int], redraws: list[int]) -> list[Outcome]:
@@ -167,7 +167,7 @@ def _seatings(policy: Policy, other: Policy) -> list[Policy]:
 
 
 def _with_even_habits(gains: np.ndarray) -> choosers.Matrices:
-    """These games have no move that waits, so one ply takes each move's mean result."""
+    """These games have no move that waits, so the naive chooser takes each move's mean result."""
     count, m, n = gains.shape
     return choosers.Matrices(gains, np.full((count, m), 1 / m), np.full((count, n), 1 / n))
 

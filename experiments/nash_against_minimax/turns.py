@@ -35,7 +35,7 @@ class Turn:
         return self.played_out(1, self.moves[1], self.setting.playouts, _CELLS).mean(axis=0)
 
     def matrices(self, player: int) -> choosers.Matrices:
-        """As `player` sees them, with noise of its own. One ply takes the other side to wait."""
+        """As `player` sees them, with noise of its own. The naive chooser takes the other side to wait."""
         gains = self.payoffs if player == 1 else -self.payoffs.T
         if self.setting.noise:
             gains = self._random(_NOISE, player).normal(gains, self.setting.noise)
