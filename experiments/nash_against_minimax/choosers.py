@@ -29,7 +29,7 @@ class Matrices(NamedTuple):
 
 def strategies(chooser: str, matrices: Matrices) -> np.ndarray:
     """Probabilities by [position, move]. Four plies need more than one matrix, so each kind of game has its own."""
-    rules = {NAIVE: _one_ply, MAXIMIN: _maximin, NASH: _nash, RESTRICTED: _restricted_nash}
+    rules = {NAIVE: _naive, MAXIMIN: _maximin, NASH: _nash, RESTRICTED: _restricted_nash}
     return rules[chooser](matrices)
 
 
