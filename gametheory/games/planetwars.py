@@ -29,7 +29,7 @@ else:
     __getattr__, _, _ = lazy_loader.attach(
         "gametheory.planetwars",
         submod_attrs={
-            "bots.explaining": ["decide", "decisions", "proposals"],
+            "bots.explanation": ["decide", "decisions", "proposals"],
             "playouts.decision": ["Decision"],
             "playouts.evaluator": ["playouts"],
         },
