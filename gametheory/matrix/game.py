@@ -13,7 +13,6 @@ from gametheory._runtime import hooks
 from gametheory.errors import GameError
 from gametheory.matrix.equilibria import value_of
 from gametheory.matrix.payoffs import as_fractions, checked_payoffs, constant_sum, to_fraction
-from gametheory.matrix.tables.table import Table
 from gametheory.matrix.types import Labels, Number, Numbers, TableLike
 
 if TYPE_CHECKING:
@@ -89,7 +88,7 @@ class MatrixGame:
             4
         """
         game = cls(first, *labels, title=title)
-        game.constant = constant_sum(game.payoffs, checked_payoffs(second), Table(game.payoffs).place)
+        game.constant = constant_sum(game.payoffs, checked_payoffs(second))
         return game
 
     @property

@@ -57,6 +57,10 @@ def _simple_fraction(number: float | np.float32) -> Fraction | None:
     return Fraction(numerator, denominator) if limit >= 1 and numerator / denominator == number else None
 
 
+def cell_name(i: int, j: int) -> str:
+    return f"row {i + 1}, column {j + 1}"
+
+
 def check_shape(shape: tuple[int, ...]) -> None:
     if len(shape) != 2 or 0 in shape:
         raise GameError(f"payoffs must be a table with at least one row and one column, not of shape {shape}")
@@ -105,12 +109,12 @@ def _as_objects(table: Sequence[object]) -> Exact:
     rows = [list(row) if isinstance(row, Sequence | np.ndarray) else [row] for row in table]
     for i, row in enumerate(rows):
         if len(row) != len(rows[0]):
-            place = f"row {i + 1}, column {min(len(row), len(rows[0])) + 1}"
+            place = cell_name(i, min(len(row), len(rows[0])))
             raise GameError(f"{place}: this row has {len(row)} payoffs, and row 1 has {len(rows[0])}")
     return np.array([np.fromiter(row, object) for row in rows])
 
 
-def constant_sum(first: Numbers, second: Numbers, place: Callable[[int, int], str]) -> Number:
+def constant_sum(first: Numbers, second: Numbers, place: Callable[[int, int], str] = cell_name) -> Number:
     """What two players' checked payoffs add up to in every cell. `place` names a cell where they do not."""
     if first.shape != second.shape:
         raise GameError(f"the players' tables have different shapes, {first.shape} and {second.shape}")
@@ -145,7 +149,7 @@ def _fractions(array: Numbers) -> Exact:
         try:
             exact[i, j] = to_fraction(array[i, j])
         except GameError as error:
-            raise type(error)(f"row {i + 1}, column {j + 1}: {error}") from None
+            raise type(error)(f"{cell_name(i, j)}: {error}") from None
     return exact
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import gametheory as gt
+from gametheory.matrix.sampled.recorded import recorded_samples
 
 NAMES = ["foil", "epee", "sabre"]
 CHART = [[5, 8, 3], [2, 5, 6], [7, 4, 5]]
@@ -63,7 +64,7 @@ def test_pairs_with_gaps():
         gt.solve([[(1, 2), (3, None)]])
 
 
-@pytest.mark.parametrize("mark", ["", "-", "--", "\N{EM DASH}", "\N{EN DASH}", "X", "n/a"])
+@pytest.mark.parametrize("mark", ["", "-", "--", "\N{EM DASH}", "\N{EN DASH}", "X", "n/a", "xxxx", "* *", "-:-"])
 @pytest.mark.parametrize("header", [",foil,epee,sabre", "Weapon,FO,EP,SA"])
 def test_a_mirror_match_is_even(read, header, mark):
     game = read(f"{header}\nfoil,{mark},8,3\nepee,2,{mark},6\nsabre,7,4,{mark}\n")
@@ -111,12 +112,64 @@ def test_one_pair_a_line(read):
     with pytest.raises(gt.GameError, match="constant="):
         read(text, columns=("us", "them", "wins"))
     assert read(text, columns=("us", "them", "wins"), constant=10).payoffs.tolist() == CHART
-    with pytest.raises(gt.GameError, match="foil against epee is given twice"):
-        read(text + "foil,epee,10,1,10\n", columns=("us", "them", "wins"))
     with pytest.raises(gt.GameError, match="'foil' and 'Foil' look like one"):
         read(text + "Foil,bow,10,1,10\n", columns=("us", "them", "win %"), fill=50)
     with pytest.raises(gt.GameError, match="the columns are 'us', 'them'"):
         read(text, columns=("us", "them", "losses"))
+
+
+@pytest.mark.parametrize(
+    ("win", "draw", "loss", "options"),
+    [("1", "0.5", "0", {"constant": 1}), ("1-0", "1/2-1/2", "0-1", {}), ("1:0", "½:½", "0:1", {})],
+)
+def test_a_log_gives_each_cells_mean_over_both_seats(read, win, draw, loss, options):
+    games = f"a,b,{win}\nb,a,{draw}\nb,c,{win}\nc,b,{loss}\nc,a,{win}\nc,a,{win}\nc,a,{loss}\na,c,*\n"
+    game = read("white,black,result\n" + games, columns=("white", "black", "result"), **options)
+    means = [["1/2", "3/4", "1/3"], ["1/4", "1/2", 1], ["2/3", 0, "1/2"]]
+    assert game == gt.MatrixGame(means, "abc", "abc", constant=1)
+
+
+def test_a_double_round_robin_is_a_log():
+    log = [["a", "b", 1], ["b", "a", 0.5]]
+    with pytest.raises(gt.GameError, match="each line is one game, give constant="):
+        gt.as_game([*log, ["a", "c", 0], ["c", "a", 0]], columns=(1, 2, 3))
+    assert gt.as_game(log, columns=(1, 2, 3), constant=1).payoffs.tolist() == [[0.5, 0.75], [0.25, 0.5]]
+
+
+def test_sides_that_share_their_names_for_moves_are_not_pooled(read):
+    text = "kick,dive,goal\nL,L,0-1\nL,L,1-0\nL,R,1-0\nR,L,1-0\n"
+    with pytest.raises(gt.GameError, match="R against R"):
+        read(text, columns=("kick", "dive", "goal"))
+    assert read(text + "R,R,0-1\n", columns=("kick", "dive", "goal")).payoffs.tolist() == [[0.5, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("form", ["{w}-{l}-{d}", "{w}/{d}/{l}", "{w} - {d} - {l}", "+{w} ={d} -{l}"])
+def test_records_of_wins_losses_and_draws(read, form):
+    ab, ba, ac, ca = (form.format(w=w, l=lost, d=d) for w, lost, d in [(5, 1, 2), (1, 5, 2), (0, 1, 3), (1, 0, 3)])
+    game = read(f",c,a,b\na,{ac},,{ab}\nb,,{ba},\nc,,{ca},\n", fill=0.5)
+    assert game == gt.MatrixGame([[3 / 8, 0.5, 6 / 8], [0.5, 2 / 8, 0.5], [0.5, 5 / 8, 0.5]], "abc", "cab", constant=1)
+
+
+def test_payoffs_by_pair():
+    payoffs = {("U", "L"): 3, ("D", "R"): 1, ("U", "R"): -1, ("D", "L"): -2}
+    for table in payoffs, pd.Series(payoffs), {key: [own, -own] for key, own in payoffs.items()}:
+        assert gt.solve(table).game == gt.MatrixGame([[3, -1], [-2, 1]], "UD", "LR")
+    with pytest.raises(gt.GameError, match="D against L: 'x2' is not"):
+        gt.solve(payoffs | {("D", "L"): "x2"})
+    with pytest.raises(gt.GameError, match="dict of dicts"):
+        gt.solve({"U": {"L": 3}})
+
+
+def test_an_option_is_used_or_refused():
+    assert gt.as_game([["U", 3], ["D", 1]], index=True) == gt.MatrixGame([[3], [1]], "UD")
+    with pytest.raises(gt.GameError, match="does not take the option constant"):
+        gt.as_game(gt.MatrixGame(CHART), constant=10)
+
+
+def test_a_log_as_samples():
+    log = pd.DataFrame([["a", "b", "1-0"], ["b", "a", "1-0"], ["a", "b", "1/2-1/2"]], columns=["us", "them", "result"])
+    samples = [[[0.5] * 3, [1, 0.5, 0]], [[0, 0.5, 1], [0.5] * 3]]
+    assert recorded_samples(log, None, None, None, None) == (samples, ["a", "b"], ["a", "b"])
 
 
 def test_lines_for_players_with_different_strategies(read):

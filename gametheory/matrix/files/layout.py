@@ -11,8 +11,7 @@ import numpy as np
 from gametheory.errors import GameError
 from gametheory.matrix.payoffs import check_shape
 from gametheory.matrix.tables.matchups import check_not_a_list_of_pairs
-from gametheory.matrix.tables.numerals import is_gap, is_number, is_text, parse_numeral
-from gametheory.matrix.tables.pairs import split_pair
+from gametheory.matrix.tables.numerals import is_compound, is_gap, is_number, is_payoff, is_text, parse_numeral
 from gametheory.matrix.tables.table import BOTH_PLAYERS, NO_NAME, OptionNeededError, Options, Table, ambiguous
 
 Cells = Sequence[str | float]
@@ -46,10 +45,8 @@ def find_table(lines: list[Line], delimiter: str, options: Options) -> Table:
     if index is None:
         index = _has_index(head, outline[-len(body) :])
     table = replace(_labelled(head, body, int(index), indent), title=title, delimiter=delimiter)
-    if table.rows and "" in table.rows:  # merged cells, or totals with no name
-        raise GameError(f"row {body[table.rows.index('')].number} has no label; name it or delete it")
     if table.cols and "" in table.cols and options.columns is None:
-        raise GameError(f"column {table.first_column + table.cols.index('')} has no label; name it or delete it")
+        raise GameError(f"column {indent + index + table.cols.index('') + 1} has no label; name it or delete it")
     return table
 
 
@@ -67,8 +64,13 @@ def _labelled(head: Cells, body: list[Line], start: int, indent: int) -> Table:
                 raise OptionNeededError(reason, "If the line above the numbers is a title, give header=False")
             raise GameError(reason)
     cells = np.array([line.cells[start:] + [""] * (width - len(line.cells)) for line in body], object)
-    numbers = [line.number for line in body]
-    return Table(cells, down if start else None, cols or None, line_numbers=numbers, first_column=indent + start + 1)
+
+    def place(i: int, j: int) -> str:
+        return f"row {body[i].number}, column {indent + start + j + 1}"
+
+    if start and "" in down:  # merged cells, or totals with no name
+        raise GameError(f"row {body[down.index('')].number} has no label; name it or delete it")
+    return Table(cells, down if start else None, cols or None, place=place)
 
 
 def labels_of(cells: Sequence[object] | None) -> Sequence[object] | None:
@@ -91,11 +93,12 @@ def _trimmed(lines: list[Line]) -> tuple[list[Line], int]:
 
 def _with_pairs_as_numbers(lines: list[Line]) -> list[Line]:
     """In a table of pairs, each counts as a number that equals no other. In any other, (2, 1) is a label."""
-    last = [cell for line in lines[-1:] for cell in line.cells[1:] or line.cells]
-    if not any(split_pair(str(cell)) and (is_text(cell) or "/" not in str(cell)) for cell in last):
+    payoffs = (line.cells[1:] or line.cells for line in reversed(lines))
+    last = next((cells for cells in payoffs if any(map(is_payoff, cells))), [])
+    if not any(is_compound(str(cell)) and (is_text(cell) or "," in str(cell)) for cell in last):
         return lines
     distinct = {cell for line in lines for cell in line.cells}
-    pairs = {cell for cell in distinct if is_text(cell) and split_pair(str(cell))}
+    pairs = {cell for cell in distinct if is_text(cell) and is_compound(str(cell))}
     return [Line(n, [float("nan") if cell in pairs else cell for cell in cells]) for n, cells in lines]
 
 
@@ -146,13 +149,16 @@ def _has_header(first: Line, rest: list[Line]) -> bool:
         in_doubt = bool(BOTH_PLAYERS.search(str(corner))) or _could_be_labels(across)
     elif corner in NO_NAME or is_text(corner):
         is_one_list = across == down and len(set(down)) == len(down)
-        if is_one_list or (_counts_from(across, 0, 1) and _counts_from(down, 0, 1)):
+        # `write_game` once left labels such as ½ unmarked.
+        are_signs = len(set(across)) == len(across) and not any(str(cell).isascii() for cell in across + down)
+        if is_one_list or are_signs or (_counts_from(across, 0, 1) and _counts_from(down, 0, 1)):
             return True
         in_doubt, reason = True, f"row {first.number}, column 1 is {repr(corner) if corner else 'empty'}, so {reason}"
     elif lacks_corner and _counts_from(first.cells, 0) and _counts_from(down, 0):
         return True  # as pandas prints a table
     else:  # a bare grid
-        counts = _counts_from(first.cells, 0) and bool(across) and len(across) + len(rest) > 2
+        # pandas heads columns with a count from 0. Only a game of two rows and two columns often starts like that.
+        counts = _counts_from(first.cells, 0) and (len(across), len(rest)) != (1, 1)
         in_doubt = counts or (str(corner) == "0" and across == down and _could_be_labels(across))
     if in_doubt:
         raise ambiguous(reason, "header=True or header=False")

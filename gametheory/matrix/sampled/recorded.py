@@ -1,15 +1,60 @@
-"""Samples that the user already has: an array of shape (m, n, k), or a list for each cell."""
+"""Samples that the user already has: an array of shape (m, n, k), a list for each cell, or a log of games."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from gametheory.errors import GameError
+from gametheory.matrix.conversion import as_table
 from gametheory.matrix.sampled.simulator import first_fault, real_numbers
 from gametheory.matrix.sampled.tally import Evidence, Samples
-from gametheory.matrix.types import Floats
+from gametheory.matrix.tables.matchups import filled, read_log
+from gametheory.matrix.tables.table import OptionNeededError, Options
+from gametheory.matrix.types import Floats, Labels, Number
 
-_FORMS = "give a simulator, an array of samples of shape (m, n, k), or m rows of n lists of samples"
+_FORMS = (
+    "give a simulator, an array of samples of shape (m, n, k), m rows of n lists of samples, or a log with columns="
+)
+
+
+def recorded_samples(
+    source: object,
+    rows: Labels | None,
+    cols: Labels | None,
+    columns: Sequence[str] | None,
+    constant: Number | str | None,
+) -> tuple[object, Labels | None, Labels | None]:
+    """The samples by cell, with their labels. A log with one game a line is sorted into cells."""
+    if columns is None and _is_plain_log(source):
+        columns = list(source.columns)  # type: ignore[attr-defined]
+    options = Options(constant=constant, columns=columns)
+    if columns is None:
+        options.refuse("a table of samples")
+        return source, rows, cols
+    if rows is not None or cols is not None:
+        raise GameError("a log names its own strategies, so leave out rows and cols")
+    log = read_log(as_table(source, options), options)
+    try:
+        table = filled(log.table, log.options)
+    except OptionNeededError as error:
+        advice = ". If a game of A against B counts for B against A too, give constant=, what both payoffs add up to"
+        raise GameError(f"{error.reason}, and every cell needs a game{advice if constant is None else ''}") from None
+
+    def samples(i: int, j: int) -> list[float]:
+        if (i, j) in log.payoffs:
+            return [*map(float, log.payoffs[i, j])]
+        if i == j:  # a mirror match is even, so it is known at least as well as any other cell
+            return [float(table.cells[i, i])] * max(map(len, log.payoffs.values()))
+        return [float((table.constant or 0) - payoff) for payoff in log.payoffs[j, i]]
+
+    m, n = table.cells.shape
+    return [[samples(i, j) for j in range(n)] for i in range(m)], table.rows, table.cols
+
+
+def _is_plain_log(source: object) -> bool:
+    """Whether it is a DataFrame of three columns that starts with a name, and not with a list of samples."""
+    is_frame = hasattr(source, "iat") and len(getattr(source, "columns", ())) == 3
+    return is_frame and not source.empty and np.isscalar(source.iat[0, 0])  # type: ignore[attr-defined]
 
 
 def recorded_evidence(table: object, limits: tuple[float, float] | None) -> Evidence:

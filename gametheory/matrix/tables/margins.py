@@ -3,7 +3,6 @@
 import contextlib
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -61,14 +60,7 @@ def without_margins(table: Table, margins: bool | None) -> Table:
         raise GameError("no row or column is named as a total, mean, minimum or maximum of the others, and is one")
     if not found:
         return table
-    kept_rows, kept_cols = np.delete(range(m), extra_rows), np.delete(range(n), extra_cols)
-    return replace(
-        table,
-        cells=table.cells[np.ix_(kept_rows, kept_cols)],
-        rows=table.rows and [rows[i] for i in kept_rows],
-        cols=table.cols and [cols[j] for j in kept_cols],
-        line_numbers=table.line_numbers and [table.line_numbers[i] for i in kept_rows],
-    )
+    return table.part([i for i in range(m) if i not in extra_rows], [j for j in range(n) if j not in extra_cols])
 
 
 def _margins(payoffs: Floats, labels: Sequence[object], by_numbers_alone: bool) -> list[int]:

@@ -1,65 +1,110 @@
-"""Tables with gaps: match-up charts, in which both players choose from one list, and lists of pairs."""
+"""Tables with gaps: match-up charts, in which both players choose from one list, and logs of games."""
 
 import functools
 import math
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gametheory import display
 from gametheory.errors import GameError
 from gametheory.matrix.payoffs import check_shape, checked_payoffs, to_fraction
-from gametheory.matrix.tables.pairs import read_cells
+from gametheory.matrix.tables.numerals import read_cells
 from gametheory.matrix.tables.table import COLUMNS_OPTION, OptionNeededError, Options, Table, ambiguous
-from gametheory.matrix.types import Number, Numbers
+from gametheory.matrix.types import Mask, Number, Numbers
 
 _WIN_RATE = re.compile(r"win.*(rate|%|percent|pct|prob|chance|share)|(%|prob|chance).*win", re.IGNORECASE)
 _CONSTANT_OPTION = "constant=NUMBER, what both sides' payoffs add up to: 1 or 100 for win rates, and 0 for gains"
 
 
-def from_lines(table: Table, options: Options) -> tuple[Table, Options]:
-    """The table for one pair of strategies a line, and the options with the constant if the lines show it."""
+PayoffsByCell = dict[tuple[int, int], list[Number]]
+
+
+class Log(NamedTuple):
+    """A table with one pair of strategies a line, sorted into cells."""
+
+    table: Table  # of each cell's mean, with gaps
+    payoffs: PayoffsByCell
+    options: Options  # with the constant, if the lines show that it gives a cell from its reverse
+
+
+def read_log(table: Table, options: Options) -> Log:
+    options.refuse("a table with one pair of strategies a line", "index", "margins")
     names = [*map(str, table.cols or range(1, table.cells.shape[1] + 1))]
     wanted = [*map(str, options.columns or ())]
-    if len(set(wanted)) != 3 or any(names.count(name) != 1 for name in wanted):
+    if len(wanted) != 3 or len(set(wanted)) != 3 or any(names.count(name) != 1 for name in wanted):
         raise OptionNeededError(
             f"the columns are {display.listed(map(repr, names))}", f"Name three of them with {COLUMNS_OPTION}"
         )
     first, second, scored = map(names.index, wanted)
-    column = replace(
-        table, cells=table.cells[:, [scored]], rows=None, cols=None, first_column=table.first_column + scored
-    )
-    column = read_cells(column, options)
+    column = read_cells(replace(table.part(range(len(table.cells)), [scored]), rows=None, cols=None), options)
     pairs = [*zip(table.cells[:, first].tolist(), table.cells[:, second].tolist(), strict=True)]
+    if nameless := [k for k, pair in enumerate(pairs) if None in pair or "" in pair]:
+        raise GameError(f"{column.place(nameless[0], 0)}: a strategy has no name")
     rows, cols = ([*dict.fromkeys(side)] for side in zip(*pairs, strict=True))
-    is_chart = len(pairs) < len(rows) * len(cols) and not set(rows).isdisjoint(cols)
+    is_chart = len(set(pairs)) < len(rows) * len(cols) and not set(rows).isdisjoint(cols)
     if is_chart:
         rows = cols = [*dict.fromkeys(name for pair in pairs for name in pair)]
         _check_spelling(rows)
     check_shape((len(rows), len(cols)))
     row_at, col_at = ({name: k for k, name in enumerate(side)} for side in (rows, cols))
-    cells, seen = np.full((len(rows), len(cols)), None), set()
-    for k, (row, col) in enumerate(pairs):
-        if {row, col} & {None, ""} or (row, col) in seen:
-            fault = f"{row} against {col} is given twice" if (row, col) in seen else "a strategy has no name"
-            raise GameError(f"{column.place(k, 0)}: {fault}")
-        seen.add((row, col))
-        cells[row_at[row], col_at[col]] = column.cells.item(k)
-    if is_chart and options.constant is None and not any((col, row) in seen for row, col in pairs if row != col):
-        options = replace(options, constant=column.constant or _full_score(wanted[2], column))
-    return Table(cells, rows, cols, table.title, column.constant, is_pivoted=True), options
+    payoffs: PayoffsByCell = defaultdict(list)
+    for (row, col), payoff, is_gap in zip(pairs, column.cells[:, 0].tolist(), column.gaps()[:, 0], strict=True):
+        if not is_gap:
+            payoffs[row_at[row], col_at[col]].append(payoff)
+    constant = None if options.constant is None else _option_number("constant", options.constant)
+    if is_chart and constant is None:
+        if not any(i == j for i, j in payoffs):  # else the two sides may just share their names for moves
+            constant = column.constant
+        if constant is None and not any((j, i) in payoffs for i, j in payoffs if i != j):
+            constant = _full_score(wanted[2], column)
+    if is_chart and constant is not None and _are_single_games(payoffs, constant):
+        payoffs = _from_both_seats(payoffs, constant)
+    means = Table(np.full((len(rows), len(cols)), None), rows, cols, table.title, column.constant)
+    for at, each in payoffs.items():
+        means.cells[at] = _mean(each)
+    return Log(replace(means, place=means.matchup), payoffs, replace(options, constant=constant))
+
+
+def _are_single_games(payoffs: PayoffsByCell, constant: Number) -> bool:
+    """They are if a pair met twice, or if each is a win, a draw or a loss. Other lines sum up a pair's games."""
+    leads = {abs(2 * to_fraction(each[0]) - to_fraction(constant)) for each in payoffs.values()}
+    return any(len(each) > 1 for each in payoffs.values()) or len(leads - {0}) <= 1
+
+
+def _from_both_seats(payoffs: PayoffsByCell, constant: Number) -> PayoffsByCell:
+    """A game of A against B is also one of B against A. A cell and its reverse list their games in one order."""
+    reverse = _reverser(constant)
+    pooled: PayoffsByCell = defaultdict(list)
+    for (i, j), each in payoffs.items():
+        pooled[i, j] += each
+        pooled[j, i] += map(reverse, each)
+    return pooled
+
+
+def _reverser(constant: Number) -> Callable[[Number], Number]:
+    """The function from one player's payoff to the other's."""
+    total = to_fraction(constant)
+    return functools.lru_cache(None, typed=True)(lambda payoff: _plainest(total - to_fraction(payoff)))
+
+
+def _mean(payoffs: list[Number]) -> Number:
+    if len(payoffs) == 1:
+        return payoffs[0]
+    total = sum(to_fraction(payoff) * count for payoff, count in Counter(payoffs).items())
+    return _plainest(Fraction(total, len(payoffs)))
 
 
 def check_not_a_list_of_pairs(first: Sequence[object], second: Sequence[object]) -> None:
-    """Refuse two leading columns that run through the pairs of two lists, as 1 1, 1 2, 2 1, 2 2 do."""
-    pairs, m, n = [*zip(first, second, strict=True)], len(set(first)), len(set(second))
-    if len(set(pairs)) < len(pairs) or not (1 < m < len(pairs) and 1 < n < len(pairs)):
+    """Refuse two leading columns that run evenly through the pairs of two lists, as 1 1, 1 2, 2 1, 2 2 do."""
+    pairs, m, n = Counter(zip(first, second, strict=True)), len(set(first)), len(set(second))
+    if len(set(pairs.values())) > 1 or not (1 < m < len(pairs) and 1 < n < len(pairs)):
         return
     met = {frozenset(pair) for pair in pairs if pair[0] != pair[1]}
     if len(pairs) == m * n or len(met) == math.comb(len({*first, *second}), 2):
@@ -91,15 +136,17 @@ def filled(table: Table, options: Options) -> Table:
     """`table` with no gaps. A mirror match is even, and any other gap needs `constant` or `fill`."""
     gaps, cells = table.gaps(), table.cells
     constant = None if options.constant is None else _option_number("constant", options.constant)
+    if constant is not None and table.constant is not None and not math.isclose(constant, table.constant):
+        raise GameError(f"the payoffs add up to {display.number(table.constant)}, and not to the constant {constant}")
     if not gaps.any():
         return table if constant is None else replace(table, constant=constant)
     cells = checked_payoffs(np.where(gaps, 0, cells).tolist()).astype(object)
-    mirror = _mirror_columns(table, gaps)
+    mirror = table.mirror_columns()
     if mirror is not None:
         cells[:, mirror], gaps[:, mirror], constant = _completed(table, cells[:, mirror], gaps[:, mirror], constant)
     if gaps.any():
         empty_rows = np.flatnonzero(gaps.all(axis=1)).tolist()
-        if empty_rows and table.line_numbers:  # a footnote, more likely than a strategy
+        if empty_rows and table.delimiter:  # a footnote, more likely than a strategy
             i = empty_rows[0]
             raise GameError(
                 f"{table.place(i, 0)}: {_why_missing(table.cells[i, 0])}, and the row has no payoffs at all"
@@ -107,9 +154,12 @@ def filled(table: Table, options: Options) -> Table:
         if options.fill is None:
             i, j = np.argwhere(gaps)[0]
             reason = f"{table.place(i, j)}: {_why_missing(table.cells[i, j])}"
-            if table.matchup(i, j) and not table.is_pivoted:
+            if table.matchup(i, j) != table.place(i, j):
                 reason += f" ({table.matchup(i, j)})"
-            raise OptionNeededError(reason, "Give fill=NUMBER for the payoffs that are missing")
+            advice = "Give fill=NUMBER for the payoffs that are missing"
+            if table.place(i, j) == table.matchup(i, j) and table.has_one_list() and constant is None:
+                advice += f". If each line is one game, give {_CONSTANT_OPTION}"
+            raise OptionNeededError(reason, advice)
         cells[gaps] = _option_number("fill", options.fill)
     return replace(table, cells=cells, constant=table.constant if constant is None else constant)
 
@@ -133,23 +183,9 @@ def _plainest(number: Fraction) -> Number:
     return float(number) if 10**12 % number.denominator == 0 and abs(number) < 1000 else number
 
 
-def _has_one_list(table: Table) -> bool:
-    return bool(table.rows and table.cols and Counter(table.rows) == Counter(set(table.cols)))
-
-
-def _mirror_columns(table: Table, gaps: NDArray[np.bool_]) -> list[int] | None:
-    """For each row, the column of the same strategy, if the table may be a match-up chart."""
-    m, n = gaps.shape
-    if m != n:
-        return None
-    if table.rows and table.cols and _has_one_list(table):
-        return [list(table.cols).index(name) for name in table.rows]
-    return list(range(m))  # the columns' labels are often cut short
-
-
 def _completed(
-    table: Table, cells: Numbers, gaps: NDArray[np.bool_], constant: Number | None
-) -> tuple[Numbers, NDArray[np.bool_], Number | None]:
+    table: Table, cells: Numbers, gaps: Mask, constant: Number | None
+) -> tuple[Numbers, Mask, Number | None]:
     """A chart in mirror order with what follows from its symmetry, the gaps that are left, and its constant."""
     diagonal = np.eye(len(cells), dtype=bool)
     both, halves = ~gaps & ~gaps.T, gaps & ~gaps.T
@@ -161,10 +197,10 @@ def _completed(
     is_symmetric = not len(errors) or errors.max() * 10**7 <= np.abs(cells).max()
     if constant is None:
         # One pair of cells proves nothing, unless the labels say that both players choose from one list.
-        is_chart = gaps[diagonal].all() and is_symmetric and (_has_one_list(table) or both.sum() != 2)
-        if is_chart and halves.any() and (_has_one_list(table) or len(cells) > 2):
+        is_chart = gaps[diagonal].all() and is_symmetric and (table.has_one_list() or both.sum() != 2)
+        if is_chart and halves.any() and (table.has_one_list() or len(cells) > 2):
             i, j = np.argwhere(halves)[0]
-            pair = f"{table.rows[i]} against {table.rows[j]}" if table.rows else table.place(i, j)
+            pair = replace(table, cols=table.rows).matchup(i, j)
             raise OptionNeededError(f"{pair} is missing, but its reverse is given", f"Give {_CONSTANT_OPTION}")
         if not (is_chart and len(sums)):
             return cells, gaps, None
@@ -172,7 +208,6 @@ def _completed(
         constant = _plainest(min(exact, key=lambda total: total.denominator))  # the one with the least rounding
     elif not is_symmetric:
         raise GameError(f"some payoff and its reverse do not add up to {constant}, so no gap follows from the rest")
-    total = to_fraction(constant)
-    reverse = functools.lru_cache(None, typed=True)(lambda payoff: _plainest(total - to_fraction(payoff)))
-    cells[halves], cells[diagonal & gaps] = [*map(reverse, cells.T[halves])], _plainest(total / 2)
+    cells[halves] = [*map(_reverser(constant), cells.T[halves])]
+    cells[diagonal & gaps] = _plainest(to_fraction(constant) / 2)
     return cells, gaps & ~halves & ~diagonal, constant

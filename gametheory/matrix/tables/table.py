@@ -1,14 +1,16 @@
 """A table on its way to being a game, and the options that say how to read it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gametheory.errors import GameError
-from gametheory.matrix.types import Number, Numbers
+from gametheory.matrix.game import MatrixGame
+from gametheory.matrix.payoffs import cell_name
+from gametheory.matrix.types import Labels, Mask, Number, Numbers
 
 NO_NAME = "", "Unnamed: 0"
 BOTH_PLAYERS = re.compile(r"[/\\]|\bvs\b")  # a corner such as "Us / Them"
@@ -27,6 +29,17 @@ class Options:
     fill: Number | str | None = None
     constant: Number | str | None = None
     columns: Sequence[str] | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise GameError(f"decimal must be '.' or ',', not {self.decimal!r}")
+
+    def refuse(self, source: str, *names: str) -> None:
+        """Refuse the options `names`, or with no names any option, since they mean nothing for `source`."""
+        settings = {name: getattr(self, name) for name in names or vars(self)}
+        if given := [name for name, value in settings.items() if value is not None and value is not False]:
+            raise GameError(f"{source} does not take the option {given[0]}")
 
 
 class OptionNeededError(GameError):
@@ -53,20 +66,18 @@ def ambiguous(reason: str, choices: str) -> OptionNeededError:
 
 @dataclass(frozen=True)
 class Table:
-    """Cells with their labels. `line_numbers` and `first_column` say where they stand in a file."""
+    """Cells with their labels."""
 
     cells: Numbers
-    rows: Sequence[object] | None = None
-    cols: Sequence[object] | None = None
+    rows: Labels | None = None
+    cols: Labels | None = None
     title: str = ""
-    constant: Number = 0
-    delimiter: str = ","
-    line_numbers: Sequence[int] | None = None
-    first_column: int = 1
-    is_pivoted: bool = False  # made from one pair a line, so that only its labels can say where a cell is
+    constant: Number | None = None
+    place: Callable[[int, int], str] = cell_name  # where the user will find a cell
+    delimiter: str = ""  # if it is from a file
     may_hide_margins: bool = False  # from a file that `write_game` cannot have written
 
-    def gaps(self) -> NDArray[np.bool_]:
+    def gaps(self) -> Mask:
         """Which cells hold no payoff, once they have been read: the only text left is in the gaps."""
         if self.cells.dtype != object:
             return self.cells != self.cells
@@ -76,10 +87,30 @@ class Table:
         ]
         return np.reshape(gaps, self.cells.shape)
 
-    def matchup(self, i: int, j: int) -> str:
-        return f"{self.rows[i]} against {self.cols[j]}" if self.rows and self.cols else ""
+    def part(self, rows: Sequence[int], cols: Sequence[int]) -> "Table":
+        return replace(
+            self,
+            cells=self.cells[np.ix_(rows, cols)],
+            rows=self.rows and [self.rows[i] for i in rows],
+            cols=self.cols and [self.cols[j] for j in cols],
+            place=lambda i, j: self.place(rows[i], cols[j]),
+        )
 
-    def place(self, i: int, j: int) -> str:
-        if self.is_pivoted:
-            return self.matchup(i, j)
-        return f"row {self.line_numbers[i] if self.line_numbers else i + 1}, column {self.first_column + j}"
+    def has_one_list(self) -> bool:
+        """Whether the labels say that both players choose from the same strategies."""
+        return bool(self.rows and self.cols and Counter(self.rows) == Counter(set(self.cols)))
+
+    def mirror_columns(self) -> list[int] | None:
+        """For each row, the column of the same strategy, if the table may be a match-up chart."""
+        m, n = self.cells.shape
+        if m != n:
+            return None
+        if self.rows and self.cols and self.has_one_list():
+            return [list(self.cols).index(name) for name in self.rows]
+        return list(range(m))  # the columns' labels are often cut short
+
+    def to_game(self) -> MatrixGame:
+        return MatrixGame(self.cells, self.rows, self.cols, title=self.title, constant=self.constant or 0)
+
+    def matchup(self, i: int, j: int) -> str:
+        return f"{self.rows[i]} against {self.cols[j]}" if self.rows and self.cols else self.place(i, j)
