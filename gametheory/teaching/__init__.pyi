@@ -1,6 +1,4 @@
 from . import check as check
-from .generators import tidy_game as tidy_game
-from .generators import tidy_tree as tidy_tree
 from .methods.simplex import Tableau as Tableau
 from .methods.simplex import tableau as tableau
 from .pages.page import Page as Page
@@ -10,5 +8,7 @@ from .textbook import dominance as dominance
 from .textbook import indifference as indifference
 from .textbook import working as working
 from .verdict import Verdict as Verdict
+from .worksheets import tidy_game as tidy_game
+from .worksheets import tidy_tree as tidy_tree
 from .worksheets import unsolved as unsolved
 from .worksheets import worksheet as worksheet

@@ -1,7 +1,8 @@
 """Reads answers as students type them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,65 +11,128 @@ import numpy as np
 from gametheory import display
 from gametheory.errors import GameError
 from gametheory.matrix.payoffs import to_fraction
+from gametheory.matrix.tables.numerals import TYPOGRAPHY, is_number, parse_numeral
 from gametheory.teaching.players import Player
 from gametheory.teaching.verdict import UnreadableError
 
-_FLOAT_PLACES = 9  # a computed float is trusted no further
+FLOAT_PLACES = 9  # a computed float is trusted no further
+ROUND_BRACKETS = str.maketrans("[]{}", "()()")
+
+_LOOKALIKES = {sign: meant for sign, meant in TYPOGRAPHY.items() if len(meant) == 1}  # not ½, lest t/½ be t/1/2
+_UNITS = r"\s+(games|rounds|steps|ships|points|leaves|moves|coins)$"
+_NOTHING = re.compile(r"(there (is|are) )?(none|nothing|no( (rows?|columns?|leaf|leaves|saddle points?))?)|\u2205")
+_ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
+_OUTSIDE_BRACKETS = r"(?![^(]*\))"
 
 
 class Typed(NamedTuple):
-    """A number, and how it was written. A fraction or a whole number has no decimal places."""
+    """A number, and how it was written. `places` is None for a fraction or a formula, which is not rounded."""
 
     value: Fraction
     text: str
-    places: int
-
-    @property
-    def rounding(self) -> Fraction:
-        """How far it may be from a number that it was rounded from."""
-        return Fraction(1, 2 * 10 ** min(self.places, _FLOAT_PLACES)) if self.places else Fraction(0)
+    places: int | None
 
     def stands_for(self, number: Fraction) -> bool:
-        """Whether it is `number`, or that rounded to at least two places and three significant figures."""
-        error = abs(self.value - number)
-        if self.places > _FLOAT_PLACES:
-            return error <= self.rounding * (abs(number) or Fraction(1, 1000))
-        is_precise = self.places >= 2 and abs(self.value) * 10**self.places >= 100
-        return error <= (self.rounding if is_precise else 0)
+        """Whether it is `number`, or that rounded to three significant figures or more, or to two below 0.1."""
+        size, error = abs(self.value), abs(self.value - number)
+        if self.places is None or not size or (self.places == 0 and size < 100):
+            return error == 0
+        places = self.places
+        while size * 10**places < (100 if size >= Fraction(1, 10) else 10):
+            places += 1  # Python drops the last zeros of 3.70 and 0.210
+        noise = (abs(number) or Fraction(1, 1000)) * half_unit(FLOAT_PLACES) if places > FLOAT_PLACES else 0
+        return error <= max(half_unit(places), noise)
+
+    def why_not(self, number: Fraction) -> str:
+        if self.places is not None and abs(self.value - number) <= min(half_unit(self.places), abs(number) / 20):
+            return f"{self.text} is close, but rounded too far. Give a fraction, or more decimal places."
+        return f"{self.text} is too {'high' if self.value > number else 'low'}."
 
 
-def read_number(answer: object) -> Typed:
-    text = str(answer).strip()
-    digits, scale = (text[:-1], 100) if text.endswith("%") else (text, 1)
+def half_unit(places: int) -> Fraction:
+    """The most that rounding to so many decimal places changes a number by."""
+    return Fraction(1, 2 * 10**places)
+
+
+def plain(answer: object) -> str:
+    """The answer as text, without its typography, the quotes around it, or a full stop."""
+    text = " ".join(str(answer).translate(_LOOKALIKES).split()).strip("\"'`$\u2018\u201c\u201d ")
+    return re.sub(r"(?<!\.)[.!]$", "", text)
+
+
+def right_side(text: str) -> str:
+    """What follows "V =" or "about"."""
+    return re.sub(r"(?i)^([^\W\d][\w*() ]*)?[=\u2248~] ?|^(about|approximately|roughly) ", "", text)
+
+
+def read_number(answer: object, near: Fraction = Fraction(0)) -> Typed:
+    """A numeral as in a table, or a formula with no letters. "3,516" is read in the way that is nearer to `near`."""
+    if isinstance(answer, list | tuple | np.ndarray) and len(items := read_items(answer)) == 1:
+        answer = items[0]
+    text = re.sub(_UNITS, "", right_side(plain(answer))).replace(" percent", "%")
+    text = re.sub(r"^\(([^()]*)\)$", r"\1", text).removesuffix("...")  # in a table, brackets would mean a loss
     try:
-        value = to_fraction(answer if isinstance(answer, float) else re.sub(r"\s*/\s*", "/", digits)) / scale
+        if isinstance(answer, float | np.floating):
+            typed = _numeral(text, ".")._replace(value=to_fraction(answer))
+            is_long = (typed.places or 0) > FLOAT_PLACES and typed.value.denominator < 10**6
+            return typed._replace(text=str(typed.value)) if is_long else typed
+        if is_number(text):
+            return min(readings(text), key=lambda typed: abs(typed.value - near))
+        from gametheory.teaching.expressions import read_constant  # SymPy is slow to import
+
+        value, is_exact = read_constant(text)
+        return Typed(value, text, None if is_exact else FLOAT_PLACES + 1)
     except GameError:
         raise UnreadableError(f'{text[:40]} is not a number. Write one such as 2, 0.25 or "1/3".') from None
-    if not (decimal := re.fullmatch(r"[^./e]*(?:\.(\d+))?(?:e([-+]?\d+))?", digits.lower())):
-        return Typed(value, text, 0)
-    places = max(0, len(decimal[1] or "") - int(decimal[2] or 0) + 2 * (scale > 1))
-    return Typed(value, str(value) if places > _FLOAT_PLACES and value.denominator < 10**6 else text, places)
+
+
+def readings(numeral: str) -> list[Typed]:
+    """What a numeral may mean. There are two readings if a comma may either start decimals or mark thousands."""
+    try:
+        found = [_numeral(numeral, ".")]
+    except GameError:
+        return [_numeral(numeral, ",")]
+    return [*found, _numeral(numeral, ",")] if re.fullmatch(r"[-+]?\d+,\d+ ?%?", numeral) else found
+
+
+def _numeral(text: str, mark: str) -> Typed:
+    value = to_fraction(parse_numeral(text, mark))
+    if not re.fullmatch(r"[-+\d.,' eE%]+", text):
+        return Typed(value, text, None)
+    digits = re.sub(rf"[^-+\deE{mark}]", "", text).replace(mark, ".")
+    return Typed(value, text, max(0, 2 * ("%" in text) - int(Decimal(digits).as_tuple().exponent)))
 
 
 def read_items(answer: object) -> list[object]:
-    """A list, or text with commas between its items, or one item."""
+    """A list, or text with commas or "and" between its items, or one item."""
     if isinstance(answer, str):
-        items = re.split(r"\s*[,;]\s*|\s+and\s+", answer.strip("()[]{} "))
-        return [item for item in items if item.lower() not in ("", "none")]
+        items = re.split(rf"(?i)(?:[,;&\n]|\band\b){_OUTSIDE_BRACKETS}", _unbracketed(answer))
+        return [item for item in map(plain, items) if item and not _NOTHING.fullmatch(item.casefold())]
     if isinstance(answer, np.ndarray):
         return list(answer.ravel())
     return list(answer) if isinstance(answer, Iterable) else [answer]
 
 
+def _unbracketed(text: str) -> str:
+    """With round brackets for all others, and without any that enclose the whole."""
+    return re.sub(r"^\(((?:[^()]|\([^()]*\))*)\)\.?$", r"\1", text.strip().translate(ROUND_BRACKETS))
+
+
 def find_move(player: Player, answer: object) -> int | None:
     """A move by its label, or by its place counting from 1 if no label is a number."""
-    labels, text = [str(label) for label in player.labels], str(answer).strip()
-    bare = re.sub(r"^row\s*" if player.is_row else r"^(column|col)\s*", "", text.casefold())
-    places = [] if any(label.isdecimal() for label in labels) else [str(move + 1) for move in player.moves]
-    for word, names in (text, labels), (bare, [label.casefold() for label in labels]), (bare, places):
+    labels, noun = [str(label) for label in player.labels], "rows?" if player.is_row else "(columns?|cols?)"
+    folded, text = [_folded(label) for label in labels], plain(answer).casefold()
+    bare = _folded(re.sub(rf"^(only |always )?(the )?({noun} ?)?| {noun}$", "", text))
+    place = str(_ORDINALS.index(bare) + 1) if bare in _ORDINALS else re.sub(r"(?<=\d)(st|nd|rd|th)$", "", bare)
+    places = [] if place == bare and any(map(is_number, labels)) else [str(move + 1) for move in player.moves]
+    for word, names in (str(answer).strip(), labels), (_folded(text), folded), (bare, folded), (place, places):
         if names.count(word) == 1:
             return names.index(word)
     return None
+
+
+def _folded(label: str) -> str:
+    return plain(label).translate(ROUND_BRACKETS).casefold().replace(", ", ",").removesuffix(".0")
 
 
 def read_move(player: Player, answer: object) -> int:
@@ -81,33 +145,77 @@ def read_move(player: Player, answer: object) -> int:
 def read_moves(player: Player, answer: object) -> set[int]:
     if (move := find_move(player, answer)) is not None:
         return {move}
-    return {read_move(player, item) for item in read_items(answer)}
+    return {read_move(player, name) for name in _names(player, answer)}
 
 
-def read_weights(player: Player, answer: object) -> list[Typed]:
-    """A probability for each move, from a list, a dict by label, or one move's label. Their sum is not checked."""
-    if (move := find_move(player, answer)) is not None:
-        answer = player.pure(move)
-    elif hasattr(answer, "items"):
-        given = {read_move(player, label): weight for label, weight in answer.items()}
-        answer = [given.get(move, 0) for move in player.moves]
-    items = read_items(re.sub(r"(?<=[\d%]) +(?=[\d.])", ",", answer) if isinstance(answer, str) else answer)
-    if len(items) != len(player.moves):
-        count = len(player.moves)
-        raise UnreadableError(f"A mix needs a probability for each of the {count} {player.noun}s, not {len(items)}.")
-    weights = [read_number(item) for item in items]
-    for move, weight in enumerate(weights):
-        if weight.value < -1e-12:
-            raise UnreadableError(f"No probability is negative, and yours for {player.name(move)} is {weight.text}.")
-    return weights
+def _names(player: Player, answer: object) -> list[object]:
+    """The items of an answer, which may have only spaces between them, as "R1 R2" and "row 1 column 2" do."""
+    names: list[object] = []
+    for item in read_items(answer):
+        if isinstance(item, str) and find_move(player, item) is None and find_move(player.opponent, item) is None:
+            names += re.findall(r"(?i)\([^()]*\)|r\d+(?=c\d)|(?:(?:row|column|col)s? )?\S+", item)
+        else:
+            names.append(item)
+    return names
 
 
 def read_cells(row: Player, answer: object) -> set[tuple[int, int]]:
     """Pairs of a row and a column. One pair needs no list around it."""
-    items = read_items(re.sub(r"[()\[\]]", "", answer) if isinstance(answer, str) else answer)
-    if all(find_move(row, item) is not None for item in items[::2]):
-        items = [items[k : k + 2] for k in range(0, len(items), 2)]
-    pairs = [read_items(item) for item in items]
+    names = _names(row, answer)
+    if any(find_move(row, name) is None and find_move(row.opponent, name) is None for name in names):
+        pairs = [_names(row, name) for name in names]
+    else:
+        pairs = [names[k : k + 2] for k in range(0, len(names), 2)]
     if any(len(pair) != 2 for pair in pairs):
         raise UnreadableError("Give a list of (row, column) pairs, or [] if there are none.")
     return {(read_move(row, i), read_move(row.opponent, j)) for i, j in pairs}
+
+
+def read_weights(player: Player, answer: object) -> list[Typed]:
+    """A number for each move, from a list, a dict by label, text, or one move's label. They may not be a mix."""
+    if (move := find_move(player, answer)) is not None:
+        return [read_number(weight) for weight in player.pure(move)]
+    if isinstance(answer, Set):
+        raise UnreadableError("A set has no order. Put the probabilities in square brackets.")
+    labelled = list(answer.items()) if hasattr(answer, "items") else _labelled(player, answer)
+    if labelled:
+        given = {read_move(player, label): weight for label, weight in labelled}
+        if len(given) < len(labelled):
+            raise UnreadableError(f"Give each {player.noun} only one probability.")
+        return [read_number(given.get(move, 0)) for move in player.moves]
+    count = len(player.moves)
+    items = _probabilities(answer, count) if isinstance(answer, str) else read_items(answer)
+    if len(items) != count:
+        raise UnreadableError(f"A mix needs a probability for each of the {count} {player.noun}s, not {len(items)}.")
+    return [read_number(item) for item in items]
+
+
+def _labelled(player: Player, answer: object) -> list[tuple[object, object]]:
+    """The (move, weight) pairs in text such as "up: 1/3, down: 2/3" or "1/3 up and 2/3 down", if it is of that form."""
+    forms = r"(?P<move>.+?) ?[:=] ?(?P<weight>.+)", r"(?P<weight>[\d.]\S*) (of |on )?(?P<move>\D.*)"
+    for form in forms if isinstance(answer, str) else ():
+        found = [re.fullmatch(form, str(item)) for item in read_items(answer)]
+        pairs = [(re.sub(r"^[pqxy]_?(\d+)$", r"\1", each["move"]), each["weight"]) for each in found if each]
+        if len(pairs) == len(found) and all(find_move(player, move) is not None for move, _ in pairs):
+            return [*pairs]
+    return []
+
+
+def _probabilities(text: str, count: int) -> list[object]:
+    """Commas part the numbers, unless it takes decimal commas or bare spaces to make `count` of them."""
+    text = re.sub(r" ?/ ?", "/", _unbracketed(right_side(plain(text))))
+    ways: list[list[object]] = [read_items(text), [*re.split("; ?|, ", text)], [*text.split()]]
+    return next((items for items in ways if len(items) == count), ways[0])
+
+
+def read_leaves(letters: list[str], answer: object) -> set[str]:
+    """Some of a tree's letters, as in "d, g and h", "leaves d to f" or "dgh"."""
+    text = " ".join(map(plain, read_items(answer))).lower()
+    given: set[str] = set()
+    for word in re.sub(r" ?- ?| to ", "-", re.sub(r"\b(the|only|leaf|leaves)\b", "", text)).split():
+        named = word.split("-") if "-" in word or len(letters) > 26 else list(word)
+        if not set(named) <= set(letters):
+            raise UnreadableError(f"There is no leaf {word}. They are lettered a to {letters[-1]} from the left.")
+        places = sorted(map(letters.index, named))
+        given.update(letters[places[0] : places[-1] + 1] if "-" in word else named)
+    return given

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 
 from gametheory import display
+from gametheory.api.solvers import extensive_form, is_tree
+from gametheory.core.protocols import Position
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import as_fractions
@@ -87,9 +89,14 @@ class Player:
         return display.listed(name if weight == 1 else f"{weight} of {name}" for name, weight in played)
 
 
-def players(game: GameLike) -> tuple[Player, Player]:
+def as_matrix(game: GameLike | Position) -> MatrixGame:
+    """A position gives the matrix of its whole tree, which accounts for chance and for what each player cannot see."""
+    return extensive_form(game).to_matrix() if is_tree(game) else as_game(cast(GameLike, game))
+
+
+def players(game: GameLike | Position) -> tuple[Player, Player]:
     """The row player and the column player, of the game with every payoff as a Fraction."""
-    game = as_game(game)
+    game = as_matrix(game)
     exact = MatrixGame(as_fractions(game.payoffs), game.rows, game.cols, title=game.title, constant=game.constant)
     return Player(exact, True), Player(exact, False)
 

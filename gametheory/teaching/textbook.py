@@ -1,31 +1,37 @@
 """The working for a game: by the methods that a textbook would pick, or by the one that is asked for."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from gametheory.core.protocols import TurnPosition
+from gametheory.api.solvers import is_tree
+from gametheory.core.protocols import Position
 from gametheory.errors import GameError
-from gametheory.matrix.conversion import GameLike, as_game
+from gametheory.matrix.conversion import GameLike
+from gametheory.matrix.dominance import iterated_dominance
 from gametheory.matrix.equilibria import solve_fractions
+from gametheory.matrix.game import MatrixGame
 from gametheory.teaching.answers import read_moves
 from gametheory.teaching.methods.alphabeta import work_tree
 from gametheory.teaching.methods.dominance import remove_dominated
-from gametheory.teaching.methods.frame import Found, Problem
+from gametheory.teaching.methods.frame import MAX_MOVES, Found, Problem
 from gametheory.teaching.methods.graphical import graphical
 from gametheory.teaching.methods.indifference import equalise
 from gametheory.teaching.methods.programs import linear_programs
 from gametheory.teaching.methods.saddle import formula, formula_after_saddle_check, saddle_check
 from gametheory.teaching.methods.simplex import first_tableau
+from gametheory.teaching.pages.notation import say
 from gametheory.teaching.pages.page import Working
-from gametheory.teaching.players import Mix, Player, players
-from gametheory.teaching.trees import is_tree
+from gametheory.teaching.players import Mix, Player, as_matrix, players
+from gametheory.teaching.trees import as_problem
 from gametheory.teaching.verdict import UnreadableError
 
 
-def working(game: GameLike | TurnPosition, method: str = "textbook") -> Working:
+def working(game: GameLike | Position, method: str = "textbook") -> Working:
     """Solve a game step by step, in exact fractions.
 
     Args:
-        game: Anything that `solve` takes, with at most 16 moves a side, or a tree from `games.tree`.
+        game: Anything that `solve` takes, with at most 16 moves a side, or a small tree. A tree with hidden
+            information or simultaneous moves is worked as its matrix.
         method: "textbook" looks for a saddle point, removes what is dominated, and solves the rest in the simplest way.
             The others are "saddle", "dominance", "formula", "graphical", "indifference", "lp" and "simplex".
 
@@ -40,15 +46,32 @@ def working(game: GameLike | TurnPosition, method: str = "textbook") -> Working:
     """
     if method not in _METHODS:
         raise GameError(f"method must be one of {', '.join(_METHODS)}, not {method!r}")
-    if is_tree(game):
+    if not isinstance(posed := as_problem(game), MatrixGame):
         if method != "textbook":
             raise GameError(f"the method {method!r} is for a matrix game, and this is a tree")
-        return work_tree(game)
-    problem = Problem.of(game)
-    return problem.worked(_METHODS[method](problem.row))
+        return work_tree(posed)
+    problem, kept = matrix_problem(posed, is_tree(game))
+    steps = problem.worked(_METHODS[method](problem.row))
+    if kept is posed or steps.row is None or steps.col is None:
+        return steps
+    row, col = _in_whole_game(players(posed)[0], players(kept)[0], (steps.row, steps.col))
+    return replace(steps, row=row, col=col)
 
 
-def dominance(game: GameLike, *, weak: bool = False, mixed: bool = True) -> Working:
+def matrix_problem(game: MatrixGame, is_of_tree: bool) -> tuple[Problem, MatrixGame]:
+    """The problem, and the game that it shows. A tree's matrix is mostly useless plans, so a large one sheds them."""
+    if not is_of_tree or max(game.shape) <= MAX_MOVES:
+        return Problem.of(game), game
+    kept = iterated_dominance(game, weak=True, mixed=False).game
+    problem = Problem.of(kept)
+    template = (
+        "The tree's matrix is {} x {}. This is what is left when weakly dominated plans are removed in turn, which "
+        "keeps $V$, but may lose some optimal strategies."
+    )
+    return Problem(problem.row, [say(template, *game.shape), *problem.statement]), kept
+
+
+def dominance(game: GameLike | Position, *, weak: bool = False, mixed: bool = True) -> Working:
     """The steps of `iterated_dominance`, with the comparison behind each.
 
     Args:
@@ -64,11 +87,11 @@ def dominance(game: GameLike, *, weak: bool = False, mixed: bool = True) -> Work
         >>> print(gt.teaching.dominance([[3, 1], [3, 0]], weak=True).value)
         1
     """
-    problem = Problem.of(game)
+    problem = Problem.of(as_matrix(game))
     return problem.worked(_by_dominance(problem.row, weak, mixed))
 
 
-def indifference(game: GameLike, rows: object = None, cols: object = None) -> Working:
+def indifference(game: GameLike | Position, rows: object = None, cols: object = None) -> Working:
     """The indifference equations for a guess at the supports, which are the moves that each player uses.
 
     Args:
@@ -85,7 +108,7 @@ def indifference(game: GameLike, rows: object = None, cols: object = None) -> Wo
         4. The guess fails
         p1 = -1 is negative, so it is not a probability. Try another guess, perhaps without row R1.
     """
-    game = as_game(game)
+    game = as_matrix(game)
     problem, (row, col) = Problem.of(game), players(game)
     return problem.worked(equalise(problem.row, _support(row, rows), _support(col, cols)))
 

@@ -5,23 +5,28 @@ import string
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias, cast
 
 from gametheory import display
-from gametheory.core.protocols import TurnPosition, chances_of, describe, offers
+from gametheory.api.solvers import extensive_form, is_tree
+from gametheory.core.protocols import Position, TurnPosition, chances_of, describe, is_simultaneous, offers
 from gametheory.errors import GameError, LimitError
 from gametheory.games.trees import Nested, Tree, list_move, tree
+from gametheory.matrix.conversion import GameLike, as_game
+from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import to_fraction
 from gametheory.search.alphabeta.search import alphabeta
 from gametheory.search.alphabeta.tree import Node
 
-if TYPE_CHECKING:
-    from typing_extensions import TypeIs
-
 MAX_LEAVES = 256
 MAX_DEPTH = 32
 
-TreeLike: TypeAlias = "TurnPosition | Nested"
+_HIDDEN = (
+    "a player in this game moves without seeing all that has happened, so values cannot be carried up its tree, "
+    "nor moves pruned; gt.extensive_form(position).to_matrix() gives its matrix"
+)
+
+TreeLike: TypeAlias = "Position | Nested"
 
 
 @dataclass(eq=False)
@@ -57,16 +62,28 @@ class Branch:
         return f"the {self.kind} node over " + (f"leaf {first}" if first == last else f"leaves {first} to {last}")
 
 
-def is_tree(thing: object) -> "TypeIs[TurnPosition]":
-    return all(hasattr(thing, method) for method in ("player", "moves", "play", "score"))
+def as_problem(game: GameLike | Position) -> MatrixGame | TurnPosition:
+    """A tree whose values can be carried up from its leaves, or else a matrix. Hidden moves leave only the matrix."""
+    if not is_tree(game):
+        return as_game(cast(GameLike, game))
+    if _shows_everything(game) and not getattr(game, "has_hidden_information", False):
+        return cast(TurnPosition, game)
+    whole = extensive_form(game)
+    return whole.to_matrix() if whole.has_hidden_information else whole
 
 
-def as_tree(thing: TreeLike) -> TurnPosition:
+def _shows_everything(position: object) -> bool:
+    is_position = all(hasattr(position, method) for method in ("player", "moves", "play", "score"))
+    return is_position and not offers(position, "information") and not is_simultaneous(position)
+
+
+def tree_problem(thing: TreeLike) -> MatrixGame | TurnPosition:
+    """As `as_problem`, but nested lists are a tree."""
     if is_tree(thing):  # asked first, because a position may be a NamedTuple
-        return thing
+        return as_problem(thing)
     if not isinstance(thing, list | tuple | dict):
         raise GameError(f"a tree is nested lists, or a position in which players take turns, not {thing!r:.60}")
-    return tree(thing)
+    return as_problem(tree(thing))
 
 
 def written_out(thing: TreeLike) -> Branch:
@@ -75,6 +92,8 @@ def written_out(thing: TreeLike) -> Branch:
     unused = itertools.islice(letters, MAX_LEAVES)
 
     def expand(position: TurnPosition, move: str, depth: int) -> Branch:
+        if not _shows_everything(position):
+            raise GameError(_HIDDEN)
         if depth > MAX_DEPTH or offers(position, "reward"):
             raise LimitError(f"a tree to work by hand is limited to {MAX_DEPTH} plies, with payoffs at the leaves only")
         if chances := [(to_fraction(chance), after) for chance, after in chances_of(position) or ()]:
@@ -92,7 +111,12 @@ def written_out(thing: TreeLike) -> Branch:
         kind, best = ("MAX", max) if position.player() == 1 else ("MIN", min)
         return Branch(kind, move, best(child.value for child in children), children)
 
-    return expand(as_tree(thing), "", 0)
+    if isinstance(start := tree_problem(thing), MatrixGame):
+        raise GameError(_HIDDEN)
+    root = expand(start, "", 0)
+    if not isinstance(start, Tree):
+        extensive_form(start)  # for its checks on a user's game, such as for dice that `chances` does not list
+    return root
 
 
 def searched(thing: TreeLike) -> Branch:

@@ -20,17 +20,21 @@ class Verdict:
     """What a check says. It is true only if the answer is right.
 
     Attributes:
-        is_right: True, False, or None if there is no answer yet.
+        is_right: True, False, or None if there is no answer yet or it cannot be read.
         reason: Why.
+        is_readable: False if the answer is not of the form asked for.
     """
 
     is_right: bool | None
     reason: str
+    is_readable: bool = True
 
     _repr_html_ = display.notebook_view
 
     @property
     def headline(self) -> str:
+        if not self.is_readable:
+            return "Could not read your answer."
         return {True: "Right.", False: "Not right.", None: "Not attempted yet."}[self.is_right]
 
     def __bool__(self) -> bool:
@@ -45,7 +49,7 @@ def right(reason: str) -> Verdict:
 
 
 def wrong(reason: str) -> Verdict:
-    return Verdict(False, reason)
+    return Verdict(False, reason.rstrip())
 
 
 def checks_an_answer(check: Callable[Arguments, Verdict]) -> Callable[Arguments, Verdict]:
@@ -58,7 +62,7 @@ def checks_an_answer(check: Callable[Arguments, Verdict]) -> Callable[Arguments,
         try:
             return check(*args, **keywords)
         except UnreadableError as error:
-            return wrong(str(error))
+            return Verdict(None, str(error), is_readable=False)
 
     return checked
 

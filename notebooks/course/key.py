@@ -1,5 +1,6 @@
 """The checks that would give their answers away if they stood in the lessons. Each takes the student's answer last."""
 
+import ast
 from functools import partial
 
 import gametheory as gt
@@ -81,10 +82,14 @@ fastest_learner = partial(
 # 4. Alpha-beta
 
 
-def _fault_in_order(tree):
+def _fault_in_order(answer):
+    answer = ast.literal_eval(answer) if isinstance(answer, str) else answer
+    root = answer if hasattr(answer, "moves") else games.tree(answer.tolist() if hasattr(answer, "tolist") else answer)
+    nodes = [root.play(move) for move in root.moves()]
+    tree = [[node.play(move).score() for move in node.moves()] for node in nodes]
     if sorted(map(sorted, tree)) != [[2, 4, 6], [2, 5, 14], [3, 8, 12]]:
         return "That is another tree. Keep each move's three leaves together, and change only the order."
-    leaves = gt.alphabeta(games.tree(tree), ordering=False, table=False).leaves
+    leaves = gt.alphabeta(root, ordering=False, table=False).leaves
     return f"Alpha-beta scores {leaves} leaves in that order, and can do with fewer." if leaves > 5 else None
 
 
@@ -163,7 +168,13 @@ reading_an_interval = partial(
     why="The interval includes 50%, and much else.",
     mistakes={"stronger": "A true score of 48% also fits.", "equal": "A true score of 60% also fits."},
 )
-games_needed = _number(9800, "That is 49 times as many.", "Halving the width takes four times the games.")
+games_needed = partial(
+    check.number,
+    9800,
+    within=200,
+    why="It takes 49 times as many, or 9,800.",
+    hint="Halving the width takes four times the games.",
+)
 
 # 9. Poker
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from fractions import Fraction as F
 
 import numpy as np
@@ -33,7 +34,9 @@ def test_no_attempt_and_nonsense_get_a_verdict_and_no_error(name):
         assert (verdict.is_right, bool(verdict)) == (None, False)
     for nonsense in NONSENSE:
         verdict = getattr(check, name)(*QUESTIONS[name], answer=nonsense)
-        assert verdict.is_right is False
+        assert not verdict
+        assert verdict.is_right is None or name == "that"
+        assert verdict.is_right is False or repr(verdict).startswith("Could not read")
         assert verdict.reason
         assert "<b>?" not in verdict._repr_html_()
 
@@ -150,7 +153,24 @@ def test_why_a_move_is_not_dominated():
     table = [[4, 0], [0, 4], [3, 3], [4, -1]]
     assert "best reply to column C1" in check.dominated_rows(table, 1).reason
     assert "best reply to 1/2 of column C1 and 1/2 of column C2" in check.dominated_rows(table, 3).reason
-    assert "only weakly" in check.dominated_rows(table, 4).reason
+    assert "only weakly" in check.dominated_rows([[4, 0], [0, 4], [4, -1]], 3).reason
+    assert "by a mix, but by no one row" in check.dominated_rows([[4, 0], [0, 4], [1, 0]], 3, mixed=False).reason
+
+
+def test_what_is_said_of_a_move_that_is_not_dominated_is_true(degenerate_games):
+    for table in degenerate_games(25, (3, 5), (2, 4), seed=3):
+        strictly, weakly = is_dominated(table, 0, False), is_dominated(table, 0, True)
+        for weak, mixed in (False, False), (False, True), (True, False), (True, True):
+            reason = check.dominated_rows(table, 1, weak=weak, mixed=mixed).reason
+            leads = table[1:] - table[0]
+            by_one = ((leads.min(1) >= 0) & (leads.max(1) > 0) if weak else leads.min(1) > 0).any()
+            facts = {
+                "R1 is only weakly": weakly and not strictly,
+                "R1 is not dominated": not weakly,
+                "R1 is (strictly )?dominated by a mix": (weakly if weak else strictly) and not by_one,
+            }
+            facts |= {f"reply to column C{j}\\.": lead <= 0 for j, lead in enumerate(leads.max(0), 1)}
+            assert all(is_true for words, is_true in facts.items() if re.search(words, reason))
 
 
 def textbook_alphabeta(tree, seen, alpha=-math.inf, beta=math.inf, is_max=True):

@@ -1,12 +1,11 @@
 """Checks on a game tree: its value, and what alpha-beta prunes."""
 
-import re
-
 from gametheory import display
-from gametheory.teaching.answers import read_items, read_number
-from gametheory.teaching.check.free import too_high_or_low
+from gametheory.matrix.game import MatrixGame
+from gametheory.teaching.answers import read_leaves, read_number
+from gametheory.teaching.check.matrices import value
 from gametheory.teaching.players import capital
-from gametheory.teaching.trees import Branch, TreeLike, cut_offs, leaves_by_name, searched, written_out
+from gametheory.teaching.trees import Branch, TreeLike, cut_offs, leaves_by_name, searched, tree_problem, written_out
 from gametheory.teaching.verdict import Verdict, checks_an_answer, right, wrong
 
 _ROLES = {"MAX": "takes the greatest", "MIN": "takes the least", "chance": "takes the weighted average"}
@@ -17,7 +16,8 @@ def tree_value(tree: TreeLike, answer: object) -> Verdict:
     """Check a tree's minimax value to MAX, who is player 1.
 
     Args:
-        tree: Nested lists or dicts, as `games.tree` takes, or any small position in which players take turns.
+        tree: Nested lists or dicts, as `games.tree` takes, or any small position. One with hidden information
+            or simultaneous moves has the value of its matrix.
         answer: The student's number.
 
     Example:
@@ -26,18 +26,21 @@ def tree_value(tree: TreeLike, answer: object) -> Verdict:
         Not right. 9 is too high. Play does not reach leaf d:
         the MIN node over leaves c to d takes the least of 2 and 9.
     """
-    root, typed = written_out(tree), read_number(answer)
-    if typed.stands_for(root.value):
+    if isinstance(posed := tree_problem(tree), MatrixGame):
+        return value(posed, answer)
+    root = written_out(posed)
+    typed, has_chance = read_number(answer, root.value), root.has_chance
+    is_a_leaf = not has_chance and any(leaf.value == typed.value for leaf in root.leaves)
+    if typed.value == root.value or (typed.stands_for(root.value) and not is_a_leaf):
         return right(f"The root {_choice(root)}." if root.children else "")
     why = "Work up from the leaves: MAX takes the greatest of its children's values, and MIN the least."
-    has_chance = root.has_chance
     for branch in root.walk():  # the last is the highest place at which the student's value is dropped
         for child in branch.children:
             if typed.stands_for(child.value) and child.value != branch.value and not has_chance:
                 leaf = next(leaf for leaf in child.leaves if leaf.value == child.value)
                 choice = _choice(branch) if branch is not root else f"{_ROLES[root.kind]} of its children's values"
                 why = f"Play does not reach {leaf.name}: {branch.name} {choice}."
-    return wrong(f"{too_high_or_low(typed, root.value)} {why}{' Chance takes the weighted average.' * has_chance}")
+    return wrong(f"{typed.why_not(root.value)} {why}{' Chance takes the weighted average.' * has_chance}")
 
 
 def _choice(branch: Branch) -> str:
@@ -49,7 +52,7 @@ def pruned(tree: TreeLike, answer: object) -> Verdict:
     """Check which leaves alpha-beta never looks at. It goes from left to right, and cuts off when alpha >= beta.
 
     Args:
-        tree: As for `tree_value`, with no chance nodes.
+        tree: As for `tree_value`, with no chance nodes and no hidden moves.
         answer: The leaves' letters, which run a, b, c from the left: "d f", ["d", "f"], or [] for none.
 
     Example:
@@ -60,9 +63,7 @@ def pruned(tree: TreeLike, answer: object) -> Verdict:
     """
     root = searched(tree)
     leaves = {leaf.letter: leaf for leaf in root.leaves}
-    given = {letter for item in read_items(answer) for letter in re.findall(r"\S+", str(item).lower())}
-    if unknown := sorted(given - leaves.keys()):
-        return wrong(f"There is no leaf {unknown[0]}. They are lettered a to {root.leaves[-1].letter} from the left.")
+    given = read_leaves(list(leaves), answer)
     cuts = list(cut_offs(root))
     for letter, leaf in leaves.items():
         if letter in given and leaf.searched:
