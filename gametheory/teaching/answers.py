@@ -2,62 +2,22 @@
 
 import re
 from collections.abc import Iterable, Set
-from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
 from gametheory import display
 from gametheory.errors import GameError
 from gametheory.matrix.payoffs import to_fraction
-from gametheory.matrix.tables.numerals import TYPOGRAPHY, is_number, parse_numeral
+from gametheory.matrix.tables.numerals import is_number
+from gametheory.teaching.numerals import FLOAT_PLACES, ROUND_BRACKETS, Typed, plain, readings
 from gametheory.teaching.players import Player
 from gametheory.teaching.verdict import UnreadableError
 
-FLOAT_PLACES = 9  # a computed float is trusted no further
-ROUND_BRACKETS = str.maketrans("[]{}", "()()")
-
-_LOOKALIKES = {sign: meant for sign, meant in TYPOGRAPHY.items() if len(meant) == 1}  # not ½, lest t/½ be t/1/2
 _UNITS = r"\s+(games|rounds|steps|ships|points|leaves|moves|coins)$"
 _NOTHING = re.compile(r"(there (is|are) )?(none|nothing|no( (rows?|columns?|leaf|leaves|saddle points?))?)|\u2205")
 _ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
 _OUTSIDE_BRACKETS = r"(?![^(]*\))"
-
-
-class Typed(NamedTuple):
-    """A number, and how it was written. `places` is None for a fraction or a formula, which is not rounded."""
-
-    value: Fraction
-    text: str
-    places: int | None
-
-    def stands_for(self, number: Fraction) -> bool:
-        """Whether it is `number`, or that rounded to three significant figures or more, or to two below 0.1."""
-        size, error = abs(self.value), abs(self.value - number)
-        if self.places is None or not size or (self.places == 0 and size < 100):
-            return error == 0
-        places = self.places
-        while size * 10**places < (100 if size >= Fraction(1, 10) else 10):
-            places += 1  # Python drops the last zeros of 3.70 and 0.210
-        noise = (abs(number) or Fraction(1, 1000)) * half_unit(FLOAT_PLACES) if places > FLOAT_PLACES else 0
-        return error <= max(half_unit(places), noise)
-
-    def why_not(self, number: Fraction) -> str:
-        if self.places is not None and abs(self.value - number) <= min(half_unit(self.places), abs(number) / 20):
-            return f"{self.text} is close, but rounded too far. Give a fraction, or more decimal places."
-        return f"{self.text} is too {'high' if self.value > number else 'low'}."
-
-
-def half_unit(places: int) -> Fraction:
-    """The most that rounding to so many decimal places changes a number by."""
-    return Fraction(1, 2 * 10**places)
-
-
-def plain(answer: object) -> str:
-    """The answer as text, without its typography, the quotes around it, or a full stop."""
-    text = " ".join(str(answer).translate(_LOOKALIKES).split()).strip("\"'`$\u2018\u201c\u201d ")
-    return re.sub(r"(?<!\.)[.!]$", "", text)
 
 
 def right_side(text: str) -> str:
@@ -73,7 +33,7 @@ def read_number(answer: object, near: Fraction = Fraction(0)) -> Typed:
     text = re.sub(r"^\(([^()]*)\)$", r"\1", text).removesuffix("...")  # in a table, brackets would mean a loss
     try:
         if isinstance(answer, float | np.floating):
-            typed = _numeral(text, ".")._replace(value=to_fraction(answer))
+            typed = readings(text)[0]._replace(value=to_fraction(answer))
             is_long = (typed.places or 0) > FLOAT_PLACES and typed.value.denominator < 10**6
             return typed._replace(text=str(typed.value)) if is_long else typed
         if is_number(text):
@@ -84,23 +44,6 @@ def read_number(answer: object, near: Fraction = Fraction(0)) -> Typed:
         return Typed(value, text, None if is_exact else FLOAT_PLACES + 1)
     except GameError:
         raise UnreadableError(f'{text[:40]} is not a number. Write one such as 2, 0.25 or "1/3".') from None
-
-
-def readings(numeral: str) -> list[Typed]:
-    """What a numeral may mean. There are two readings if a comma may either start decimals or mark thousands."""
-    try:
-        found = [_numeral(numeral, ".")]
-    except GameError:
-        return [_numeral(numeral, ",")]
-    return [*found, _numeral(numeral, ",")] if re.fullmatch(r"[-+]?\d+,\d+ ?%?", numeral) else found
-
-
-def _numeral(text: str, mark: str) -> Typed:
-    value = to_fraction(parse_numeral(text, mark))
-    if not re.fullmatch(r"[-+\d.,' eE%]+", text):
-        return Typed(value, text, None)
-    digits = re.sub(rf"[^-+\deE{mark}]", "", text).replace(mark, ".")
-    return Typed(value, text, max(0, 2 * ("%" in text) - int(Decimal(digits).as_tuple().exponent)))
 
 
 def read_items(answer: object) -> list[object]:

@@ -12,7 +12,7 @@ from sympy.printing.pretty.pretty_symbology import greek_unicode
 from gametheory import display
 from gametheory.errors import GameError, LimitError
 from gametheory.matrix.payoffs import to_fraction
-from gametheory.teaching.answers import ROUND_BRACKETS, plain, readings
+from gametheory.teaching.numerals import ROUND_BRACKETS, plain, readings
 from gametheory.teaching.pages.notation import Math
 
 MAX_POWER = 12
@@ -156,14 +156,13 @@ def difference(given: sympy.Expr, truth: sympy.Expr) -> str | None:
     gap = sympy.cancel(given - truth)
     if gap == 0:
         return None
-    grids = (itertools.product(range(1, size), repeat=len(letters)) for size in range(2, _MAX_BITS))
+    grids = (itertools.product(range(1, size), repeat=len(letters)) for size in range(2, _POINTS))
     for numbers in itertools.islice(itertools.chain.from_iterable(grids), _POINTS):
         point = dict(zip(letters.values(), numbers, strict=True))
         yours, excess = given.subs(point), gap.subs(point)
         if yours.is_real and excess.is_real and (excess.is_Rational or abs(excess.evalf(30)) > 1e-25) and excess:
             at = ", ".join(f"{letter} = {number}" for letter, number in point.items())
-            where = f"At {at} yours" if point else "Yours"
-            return f"{where} gives {yours}, which is too {'high' if excess > 0 else 'low'}."
+            return f"At {at} yours gives {yours}, which is too {'high' if excess > 0 else 'low'}."
     # Square roots may be equal without cancelling.
     if sympy.simplify(gap.xreplace({each: sympy.Symbol(each.name, positive=True) for each in letters.values()})) == 0:
         return None
@@ -178,8 +177,7 @@ def _in_letters(expression: sympy.Expr, letters: dict[str, sympy.Symbol]) -> sym
         if not (name := next((each for each in spellings if each in letters), None)) and not (
             set(symbol.name) <= letters.keys() and all(symbol != power.base for power in expression.atoms(sympy.Pow))
         ):
-            allowed = f"Write it in terms of {display.listed(letters)}" if letters else "Write it with no letters"
-            raise GameError(f"{allowed}, with * for each product; it has {symbol.name}")
+            raise GameError(f"It has {symbol.name} in it. Write it in terms of {display.listed(letters)}")
         meanings[symbol] = letters[name] if name else sympy.Mul(*(letters[each] for each in symbol.name))
     return expression.xreplace(meanings)
 

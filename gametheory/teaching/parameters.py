@@ -155,8 +155,9 @@ def parametric(
         [0, t, 2*t/(t + 1)]
     """
     family = _Family.of(table)
-    if hasattr(table, "index") and hasattr(table, "columns"):  # a DataFrame has labels of its own
-        rows, cols = (list(table.index) if rows is None else rows), (list(table.columns) if cols is None else cols)
+    if hasattr(table, "axes"):  # a DataFrame has labels of its own
+        own_rows, own_cols = map(list, table.axes)
+        rows, cols = own_rows if rows is None else rows, own_cols if cols is None else cols
     start = -sympy.oo if low is None or low == -np.inf else read_ratio(low)
     end = sympy.oo if high is None or high == np.inf else read_ratio(high)
     if start.free_symbols or end.free_symbols or start >= end:

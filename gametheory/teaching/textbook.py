@@ -66,7 +66,7 @@ def matrix_problem(game: MatrixGame, is_of_tree: bool) -> tuple[Problem, MatrixG
     problem = Problem.of(kept)
     template = (
         "The tree's matrix is {} x {}. This is what is left when weakly dominated plans are removed in turn, which "
-        "keeps $V$, but may lose some optimal strategies."
+        "keeps $V$, but may lose some optimal strategies. All that follows is about this table alone."
     )
     return Problem(problem.row, [say(template, *game.shape), *problem.statement]), kept
 

@@ -25,7 +25,7 @@ TYPED = [
     (check.number, 3516, ["3,516", "3 516", "3516 rounds", "N = 3516", 3516.0, np.array(3516)]),
     (check.number, 5 / 2**0.5, ["5*sqrt(2)/2", "5√2/2", "5/2^(1/2)", 3.54, 5 / sympy.sqrt(2)]),
     (check.number, "5/sqrt(2)", [5 / 2**0.5, "5 sqrt(2)/2", 3.536]),
-    (check.formula, "5/sqrt(2)", ["5*sqrt(2)/2"]),
+    (check.formula, "5/sqrt(2)", ["5*sqrt(2)/2", 3.54]),
     (check.formula, "3t/(t + 3)", ["V = 3t/(t+3)", "V(t) = 3·t/[3+t]", "3T/(T+3)", r"\frac{3t}{t+3}", "1/(1/t + 1/3)"]),
     (check.formula, "a*b + 5/2", ["ab + 2 1/2", "b a + 2½", "ab + 2,5", "ab + 250%", "ab + 1¼/½"]),
     (check.formula, "t^2/1000", ["t²/1 000", "1e-3t^(2)", "10⁻³t**2"]),

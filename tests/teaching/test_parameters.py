@@ -3,6 +3,7 @@
 from fractions import Fraction as F
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 
@@ -19,6 +20,11 @@ def test_three_pieces():
     assert found.pieces[2].col == (1 / (t + 1), t / (t + 1))
     assert "V = 2t/(t + 1) for t >= 1" in str(found)
     assert "row player's optimal strategy is not always unique: there are others at t = 0." in str(found)
+
+
+def test_a_frames_labels_are_used():
+    frame = pd.DataFrame([[0, 2], ["t", 1]], ["up", "down"], ["left", "right"])
+    assert "row up and column left make a saddle point" in str(teaching.parametric(frame))
 
 
 def families():

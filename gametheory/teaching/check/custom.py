@@ -6,7 +6,8 @@ from fractions import Fraction
 from typing import TypeVar
 
 from gametheory.errors import GameError
-from gametheory.teaching.answers import plain, read_number, right_side
+from gametheory.teaching.answers import read_number, right_side
+from gametheory.teaching.numerals import plain
 from gametheory.teaching.verdict import UnreadableError, Verdict, checks_an_answer, right, wrong
 
 Answer = TypeVar("Answer")
@@ -83,6 +84,8 @@ def formula(expected: object, answer: object, *, why: str = "", hint: str = "") 
     from gametheory.teaching import expressions  # SymPy is slow to import
 
     truth = expressions.read_expression(expected)
+    if not truth.free_symbols:
+        return number(str(truth), answer, why=why, hint=hint)
     try:
         given = expressions.read_expression(right_side(plain(answer)) if isinstance(answer, str) else answer)
         difference = expressions.difference(given, truth)

@@ -9,15 +9,8 @@ from gametheory.errors import GameError
 from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.dominance import dominators
 from gametheory.matrix.equilibria import solve_fractions
-from gametheory.teaching.answers import (
-    FLOAT_PLACES,
-    Typed,
-    half_unit,
-    read_cells,
-    read_moves,
-    read_number,
-    read_weights,
-)
+from gametheory.teaching.answers import read_cells, read_moves, read_number, read_weights
+from gametheory.teaching.numerals import FLOAT_PLACES, Typed, half_unit
 from gametheory.teaching.players import Mix, Player, capital, players
 from gametheory.teaching.verdict import UnreadableError, Verdict, checks_an_answer, right, wrong
 
@@ -140,7 +133,7 @@ def _cut_short(typed: list[Typed], radii: list[Fraction]) -> tuple[list[Fraction
 
 def _is_rounded_optimum(player: Player, worth: Fraction, weights: list[Fraction], radii: list[Fraction]) -> bool:
     """Whether some optimal mix is within its radius of each weight. Each condition on it is a column of one game."""
-    if abs(sum(weights) - 1) > sum(radii) or not any(radii):
+    if abs(sum(weights, Fraction(0)) - 1) > sum(radii) or not any(radii):
         return False
     offsets, radius = np.eye(len(weights), dtype=int) - np.array(weights), np.array(radii)
     conditions = np.hstack([player.sign * (player.payoffs - worth), radius + offsets, radius - offsets])
