@@ -41,6 +41,8 @@ def number(
     truth, tolerance = _authors_number("expected", expected), _authors_number("within", within)
     if tolerance < 0:
         raise GameError(f"within must be at least 0, not {within!r}")
+    if isinstance(expected, float):  # one that was computed, such as 0.1 + 0.2, is off in its last places
+        tolerance = max(tolerance, abs(truth) / 10**14)
     foreseen = {_authors_number("mistakes", mistake): reason for mistake, reason in (mistakes or {}).items()}
     typed = read_number(answer, truth)
 
