@@ -57,6 +57,7 @@ def main():
             "the same with 12 cards": lambda: gt.solve(gt.games.kuhn(12), exact=True),
             "Leduc poker from an .efg file": lambda: gt.solve(gt.read_game(path)),
             "Leduc poker, exactly": partial(ours, leduc, exact=True),
+            "the exploitability of random play in Leduc poker": partial(gt.exploitability, leduc, "random"),
             "refusing liar's dice with three dice each": partial(refuse, pyspiel.load_game("liars_dice(numdice=3)")),
         }
         for job, work in jobs.items():

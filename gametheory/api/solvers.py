@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, TypeGuard, overload
 
 import numpy as np
 
-from gametheory.core.protocols import Position, has_method
+from gametheory.core.protocols import Position, UsersPosition, has_method
 from gametheory.errors import GameError
 from gametheory.matrix import solver as matrices
 from gametheory.matrix.conversion import GameLike
@@ -75,13 +75,20 @@ def extensive_form(position: Position) -> "ExtensiveGame":
     """
     from gametheory.extensive.from_position import tree_of
 
-    if has_method(position, "as_tree") and not has_method(position, "score"):
-        position = position.as_tree()  # type: ignore[union-attr]
-    elif has_method(position, "get_game") and not has_method(position, "score"):
+    return tree_of(as_start(position))
+
+
+def as_start(game: UsersPosition) -> UsersPosition:
+    """A typed part of a tree, or an OpenSpiel game or state, as a position. Anything else is left as it is."""
+    if has_method(game, "score"):
+        return game
+    if has_method(game, "as_tree"):
+        return game.as_tree()
+    if has_method(game, "get_game") or has_method(game, "new_initial_state"):
         from gametheory.games.openspiel import from_openspiel
 
-        position = from_openspiel(position)
-    return tree_of(position)
+        return from_openspiel(game)
+    return game
 
 
 def is_tree(game: object) -> TypeGuard[Position]:

@@ -5,6 +5,7 @@ import functools
 import itertools
 import json
 import re
+from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 from urllib.parse import quote, unquote
@@ -30,7 +31,9 @@ from gametheory.matrix.files.nfg import FULL_NAMES, TOKEN, for_gambit, quoted, u
 
 _NODE_LINE = re.compile(r'^[ \t]*[cpt][ \t]+"', re.MULTILINE)
 _NO_NAME = re.compile(r"\s*|\(\d,\d+\)")  # many files only number their sets, as (1,2)
-_ROUNDED_CHANCES = 1e-5  # older files write a third as 0.333333
+_ROUNDED_CHANCES = 1e-5  # how far from 1 any probabilities may sum
+_MOST_LISTED = 5
+_FEWEST_ROUNDED_PLACES = 3  # with fewer, a wrong sum is likelier a slip than a rounding
 
 _Payoffs: TypeAlias = tuple[Fraction, Fraction]
 _NOTHING = Fraction(0), Fraction(0)
@@ -173,15 +176,17 @@ class _Reader:
         tokens = self._tokens
         words: list[str] = []
         shares: list[Fraction] = []
+        written: list[str] = []
         while not tokens.skip("}"):
             unnamed = unnamed_outcome(len(words)) if player == CHANCE else f"move {len(words) + 1}"
             words.append(tokens.text("a move's name") or unnamed)
             if player == CHANCE:
+                written.append(tokens.next)
                 shares.append(tokens.number("the move's probability"))
         if not words:
             raise GameError("a node that is not a leaf needs at least one move")
-        if shares and (min(shares) < 0 or max(shares) > 1 or abs(float(sum(shares) - 1)) > _ROUNDED_CHANCES):
-            raise GameError(f"the probabilities {display.listed(shares)} must not be negative, and must sum to 1")
+        if shares:
+            _check_probabilities(shares, written)
         return [*map(str, distinct(words))], exact_shares(shares)
 
     def _outcome(self) -> _Payoffs:
@@ -198,6 +203,23 @@ class _Reader:
         if number not in self._outcomes:
             raise GameError(f"outcome {number} is new, so its payoffs must be listed in braces")
         return self._outcomes[number]
+
+
+def _check_probabilities(shares: list[Fraction], written: list[str]) -> None:
+    """Each decimal may have been rounded in its last place, so a long list may sum to well away from 1."""
+    for share, text in zip(shares, written, strict=True):
+        if not 0 <= share <= 1:
+            raise GameError(f"probabilities must not be negative, and must sum to 1, but one is {text[:40]}")
+    miss = abs(sum(shares, Fraction(-1)))
+    if miss > _ROUNDED_CHANCES and miss >= sum(map(_rounding_of, written), Fraction(0)):
+        shown = written if len(written) <= _MOST_LISTED else [*written[:_MOST_LISTED], "so on"]
+        raise GameError(f"the probabilities {display.listed(shown)} must sum to 1, not {float(sum(shares)):.9g}")
+
+
+def _rounding_of(number: str) -> Fraction:
+    """One unit in the last place of a decimal that may have been rounded, and otherwise 0."""
+    places = 0 if "/" in number else -int(Decimal(number.replace("\N{MINUS SIGN}", "-")).as_tuple().exponent)
+    return Fraction(1, 10**places) if places >= _FEWEST_ROUNDED_PLACES else Fraction(0)
 
 
 def format_efg(game: ExtensiveGame) -> str:

@@ -3,15 +3,16 @@
 import functools
 import math
 import random
-import time
+import reprlib
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from gametheory._runtime.kernel import is_ours
 from gametheory._runtime.progress import progress_bar
-from gametheory.core.checks import check_is_new, checked_chances, checked_number, information_of, spot_check
+from gametheory.core.checks import check_is_new, checked_chances, checked_number, has_ended, information_of, spot_check
 from gametheory.core.positions import check_methods
 from gametheory.core.protocols import EVERYTHING, Move, UsersPosition, describe, index_of, is_simultaneous, offers
+from gametheory.core.rng import without_dice
 from gametheory.errors import GameError, LimitError
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.nodes import (
@@ -30,9 +31,11 @@ from gametheory.matrix.types import Number
 
 State = TypeVar("State")
 Expand: TypeAlias = Callable[[State], tuple[Node, Sequence[State]]]
+Members: TypeAlias = dict[InformationSet, list[tuple[UsersPosition, Sequence[Move]]]]
+"""The positions in each information set, each with its moves in the set's order."""
 
 _NODES_A_CHECK = 500
-_ESTIMATES = (0.1, 200), (1.0, 3_000)  # after so many seconds of walking, from so many nodes a level
+_ESTIMATES = (10_000, 200), (150_000, 3_000)  # after so many nodes, from a sample of so many a level
 _MOST_CHILDREN_A_SAMPLE = 10
 _SURELY_TOO_MANY = 1.5 * MAX_NODES
 
@@ -41,8 +44,8 @@ def unfold(root: State, expand: Expand[State]) -> list[Node]:
     """The nodes in order. `expand` gives a state's node and the states that follow it."""
     nodes: list[Node] = []
     line, due = [iter([root])], _NODES_A_CHECK
-    began, estimates = time.process_time(), list(_ESTIMATES)
-    with progress_bar(desc="Walking the tree", unit=" nodes") as bar:
+    estimates = list(_ESTIMATES)
+    with without_dice(), progress_bar(desc="Walking the tree", unit=" nodes") as bar:
         while line:
             for state in line[-1]:
                 node, children = expand(state)
@@ -54,7 +57,7 @@ def unfold(root: State, expand: Expand[State]) -> list[Node]:
                 line.pop()
             if len(nodes) > due or len(line) > MAX_DEPTH:
                 check_size(len(nodes), len(line) - 1)
-                if estimates and time.process_time() - began > estimates[0][0]:
+                if estimates and len(nodes) > estimates[0][0]:
                     _refuse_if_vast(root, expand, samples=estimates.pop(0)[1])
                 bar.update(len(nodes) - bar.n)
                 due = min(len(nodes) + _NODES_A_CHECK, MAX_NODES)
@@ -81,8 +84,8 @@ def _refuse_if_vast(root: State, expand: Expand[State], samples: int) -> None:
 
 
 @functools.singledispatch
-def tree_of(position: UsersPosition) -> ExtensiveGame:
-    """The tree that follows `position`. A class of position may register a quicker way to it."""
+def tree_of(position: UsersPosition, members: Members | None = None) -> ExtensiveGame:
+    """The tree that follows `position`. It fills in any `members`. A class of position may register a quicker way."""
     if isinstance(position, type):
         raise GameError(f"{position.__name__} is not a position: it is a class, so call it to make one")
     if offers(position, "default_parts"):
@@ -92,24 +95,24 @@ def tree_of(position: UsersPosition) -> ExtensiveGame:
         for _ in spot_check(position, MAX_DEPTH):
             pass
     title = getattr(position, "title", "")
-    return ExtensiveGame(nodes_of(position), title=title if isinstance(title, str) else "")
+    return ExtensiveGame(nodes_of(position, members), title=title if isinstance(title, str) else "")
 
 
 @tree_of.register
-def _(game: ExtensiveGame) -> ExtensiveGame:
+def _(game: ExtensiveGame, members: Members | None = None) -> ExtensiveGame:
     return game
 
 
-def nodes_of(position: UsersPosition) -> list[Node]:
-    nodes = unfold(_Reached(position, 0), _Walker().expand)
+def nodes_of(position: UsersPosition, members: Members | None) -> list[Node]:
+    nodes = unfold(_Reached(position, 0), _Walker(members).expand)
     name_sets(nodes)
     return nodes
 
 
 def different_moves(known: InformationSet, words: Sequence[str]) -> GameError:
     return GameError(
-        f"{known.phrase}, player {known.player} has the moves {list(known.words)} in one position and {list(words)} "
-        "in another. Positions that look the same to a player must offer the same moves"
+        f"{known.phrase}, player {known.player} has the moves {reprlib.repr(list(known.words))} in one position and "
+        f"{reprlib.repr(list(words))} in another. Positions that look the same to a player must offer the same moves"
     )
 
 
@@ -130,7 +133,8 @@ class _Reached(NamedTuple):
 
 
 class _Walker:
-    def __init__(self) -> None:
+    def __init__(self, members: Members | None) -> None:
+        self._members = members
         self._seen: dict[tuple[int, Hashable], _Choice] = {}
         self._at_once: dict[type, bool] = {}
 
@@ -144,6 +148,9 @@ class _Walker:
             if not (pending := self._choices(position)):
                 score = _finite("score", position.score())
                 return rewards + as_fraction(score) if rewards else score, ()
+            if self._members is not None:
+                for choice in pending:
+                    self._members.setdefault(choice.among, []).append((position, choice.moves))
         (among, moves), rest = pending[0], pending[1:]
         if not rest:
             return among, [_after(position, rewards, (*picked, move)) for move in moves]
@@ -161,7 +168,7 @@ class _Walker:
             self._at_once[type(position)] = is_simultaneous(position)
         if self._at_once[type(position)]:
             sides = {player: position.moves(player) for player in (1, 2)}
-            if not all(map(len, sides.values())):
+            if has_ended(len(sides[1]), len(sides[2])):
                 return ()
             names = [information_of(position, player) if len(sides[player]) > 1 else EVERYTHING for player in sides]
             return tuple(self._choice(position, player, names[player - 1], sides[player]) for player in sides)

@@ -10,12 +10,21 @@ from gametheory.core.protocols import HIDDEN_INFORMATION
 from gametheory.errors import GameError, player_number
 from gametheory.extensive.nodes import CHANCE, InformationSet, Node, children_of, sets_of
 from gametheory.extensive.normal_form import normal_form
-from gametheory.extensive.sequences import SequenceForm
+from gametheory.extensive.sequence_form import SequenceForm
 from gametheory.matrix.game import MatrixGame, Strategy, strategy_weights
-from gametheory.matrix.types import Number
+from gametheory.matrix.types import Number, Numbers
 
 Behaviour: TypeAlias = Mapping[Hashable, Strategy]
 """For what a player knows at each information set: a move, or probabilities in a list or in a dict by move."""
+
+
+def mix_at(given: Mapping[InformationSet, Numbers], node: InformationSet) -> list[Number]:
+    """What a strategy does at a set that it leads to. Where there is one move, it need not say."""
+    if node in given:
+        return list(given[node])
+    if len(node.moves) > 1:
+        raise GameError(f"the strategy does not say what player {node.player} does {node.phrase}")
+    return [1]
 
 
 class _Place:
@@ -66,6 +75,7 @@ class ExtensiveGame(_Place):
     """
 
     _repr_html_ = display.notebook_view
+    openspiel_start: object = None  # the position that an OpenSpiel game's tree came from, whose policies need states
 
     def __init__(
         self,
@@ -140,7 +150,8 @@ class ExtensiveGame(_Place):
         """
         return self._security(2, col)
 
-    def _security(self, player: int, strategy: Behaviour) -> Number:
+    def mixes_in(self, strategy: Behaviour, player: int) -> dict[InformationSet, Numbers]:
+        """The checked probabilities at each of the sets that `player`'s strategy names."""
         if not isinstance(strategy, Mapping):
             raise GameError(f"a strategy in a tree is a dict by information set, not a {type(strategy).__name__}")
         sets = {node.name: node for node in sets_of(self.nodes, player)}
@@ -152,15 +163,13 @@ class ExtensiveGame(_Place):
                 given[sets[name]] = strategy_weights(choice, list(sets[name].moves), ("row", "column")[player - 1])
             except GameError as error:
                 raise GameError(f"{sets[name].phrase}, {error}") from None
+        return given
+
+    def _security(self, player: int, strategy: Behaviour) -> Number:
+        given = self.mixes_in(strategy, player)
         form = SequenceForm(self.nodes, exact=all(weights.dtype == object for weights in given.values()))
         form.require_recall()
-        side, behaviour = form.sides[player - 1], [form.one]
-        for node in side.spans:
-            behaviour += [form.one * weight for weight in given.get(node, [0] * len(node.moves))]
-        plan = side.plan(behaviour)
-        for node, span in side.spans.items():
-            if node not in given and plan[span.parent]:
-                raise GameError(f"the strategy does not say what player {player} does {node.phrase}")
+        behaviour = form.sides[player - 1].choices(functools.partial(mix_at, given), form.one)
         value = form.security(player, behaviour, form.payoffs)
         return value if isinstance(value, Fraction) else float(value)
 

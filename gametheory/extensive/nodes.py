@@ -51,11 +51,11 @@ class InformationSet:
 
 
 Node: TypeAlias = InformationSet | Number  # a leaf is player 1's payoff
-Path: TypeAlias = tuple[tuple[InformationSet, int], ...]  # each set on the way to a node, with the move's index
+History: TypeAlias = tuple[tuple[InformationSet, int], ...]  # each set on the way to a node, with the move's index
 
 
-def with_paths(nodes: Iterable[Node]) -> Iterator[tuple[Node, Path]]:
-    waiting: list[Path] = [()]
+def with_paths(nodes: Iterable[Node]) -> Iterator[tuple[Node, History]]:
+    waiting: list[History] = [()]
     for node in nodes:
         path = waiting.pop()
         yield node, path

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gametheory.errors import LimitError
 from gametheory.extensive.nodes import CHANCE, InformationSet, Node
-from gametheory.extensive.sequences import SequenceForm, Side, outline
+from gametheory.extensive.sequence_form import SequenceForm, Sequences, outline
 from gametheory.matrix.types import Numbers
 
 MAX_STRATEGIES = 10_000
@@ -49,7 +49,7 @@ def normal_form(nodes: Sequence[Node]) -> tuple[Numbers, list[str], list[str]]:
     return cells * Fraction(1, unit), rows, cols
 
 
-def _pure_strategies(side: Side) -> _Strategies:
+def _pure_strategies(side: Sequences) -> _Strategies:
     """Each set in turn splits the strategies that lead to it. Without perfect recall, it splits them all."""
     strategies: _Strategies = {}
     last_moves = {span.start + k: (node, k) for node, span in side.spans.items() for k in range(len(node.moves))}

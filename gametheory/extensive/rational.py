@@ -12,8 +12,8 @@ from flint import fmpq
 from tqdm import tqdm
 
 from gametheory._runtime.progress import progress_bar
-from gametheory.extensive.program import entries_of
-from gametheory.extensive.sequences import SequenceForm
+from gametheory.extensive.linear_program import entries_of
+from gametheory.extensive.sequence_form import SequenceForm
 
 # The rows and columns that belong to no variable. The perturbations are multiples of a parameter, mu.
 _OBJECTIVE, _OBJECTIVE_PERTURBATION, _CONSTANT, _PERTURBATION = -1, -2, -3, -4

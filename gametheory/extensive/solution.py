@@ -10,7 +10,7 @@ from gametheory import display
 from gametheory.errors import player_number
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.nodes import InformationSet, distinct
-from gametheory.extensive.sequences import Side
+from gametheory.extensive.sequence_form import Sequences
 from gametheory.matrix.types import Number
 
 _MOST_SENTENCES = 20
@@ -35,7 +35,7 @@ class TreeSolution:
     """
 
     game: ExtensiveGame
-    sides: Sequence[Side]
+    sides: Sequence[Sequences]
     behaviours: Sequence[Sequence[Number]]
     lower: Number
     upper: Number

@@ -1,13 +1,17 @@
 """Solve a tree, and return only what best responses have proved."""
 
+import operator
+from collections import Counter
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 
 import numpy as np
 
 from gametheory.errors import LimitError, SolverError
 from gametheory.extensive.game import ExtensiveGame
-from gametheory.extensive.program import basis_in_floats, plans_in_floats
-from gametheory.extensive.sequences import SequenceForm, outline
+from gametheory.extensive.linear_program import basis_in_floats, plans_in_floats
+from gametheory.extensive.nodes import CHANCE, InformationSet, Node
+from gametheory.extensive.sequence_form import SequenceForm, Span, outline, shares_of
 from gametheory.extensive.solution import TreeSolution
 from gametheory.matrix.payoffs import to_fraction
 from gametheory.matrix.types import Number, Numbers
@@ -23,15 +27,26 @@ def solve_tree(game: ExtensiveGame, exact: bool) -> TreeSolution:
     form.require_recall()
     payoffs, offset = _centred(form.payoffs)
     found = _proved(game, form, plans_in_floats(form, payoffs), payoffs)
-    spread = float(payoffs.max() - payoffs.min())
-    if found.upper - found.lower <= 1e-9 * min(1, spread) + 1e-13 * spread:
+    is_small = _is_small(game, form)
+    if _is_close(found, form, payoffs, is_small):
         return TreeSolution(game, form.sides, found.behaviours, found.lower + offset, found.upper + offset)
-    if not _is_small(game, form):
+    if not is_small:
         raise SolverError(
             f"floating point only shows that V is between {found.lower + offset} and {found.upper + offset}, and the "
             "tree is too large for exact arithmetic. Are its payoffs or probabilities of very different sizes?"
         )
     return _solve_exactly(game, float)
+
+
+def _is_close(found: TreeSolution, form: SequenceForm, payoffs: Numbers, is_small: bool) -> bool:
+    """Whether floats have done well enough. One huge payoff must not excuse a gap as large as those that decide V."""
+    gap, spread, sizes = found.upper - found.lower, float(np.ptp(payoffs)), np.abs(payoffs)
+    if gap > 1e-9 * min(1, spread) + 1e-13 * spread:
+        return False
+    if is_small:  # exact arithmetic is at hand, so even the rounding in the bounds counts against them
+        smallest = sizes.min(initial=spread, where=sizes > 0)
+        return bool(gap + 1e-15 * spread <= 1e-9 * max(min(1, spread), smallest, abs(float(found.value))))
+    return bool(gap <= 1e-9 * max(1, form.expected(found.behaviours, sizes)))
 
 
 def _solve_exactly(game: ExtensiveGame, kind: Callable[[Number], Number]) -> TreeSolution:
@@ -59,9 +74,58 @@ def _proved(
     game: ExtensiveGame, form: SequenceForm, plans: Sequence[Sequence[Number]], payoffs: Numbers
 ) -> TreeSolution:
     row, col = (side.behaviour(plan, form.one) for side, plan in zip(form.sides, plans, strict=True))
+    settled = _play_best_in_open_endings(game.nodes, form, [row, col])
+    _play_best_after_own_slips(form, [row, col], settled)
     # Only rounding can put the bounds out of order.
     lower, upper = sorted([form.security(1, row, payoffs), form.security(2, col, payoffs)])
     return TreeSolution(game, form.sides, [row, col], lower, upper)
+
+
+def _play_best_in_open_endings(
+    nodes: Sequence[Node], form: SequenceForm, behaviours: list[list[Number]]
+) -> set[InformationSet]:
+    """Backward induction, which can only help a guarantee. It returns the sets that it has settled."""
+    sizes = Counter(nodes)
+    settled: set[InformationSet] = set()
+    if all(sizes[node] > 1 for side in form.sides for node in side.spans):
+        return settled
+    payoffs, is_exact = form.payoffs.tolist(), isinstance(form.one, Fraction)
+    values: list[Number | None] = []  # of the subtrees that await their parents, and None where one hides something
+    for node in reversed(nodes):
+        if not isinstance(node, InformationSet):
+            values.append(payoffs.pop())
+            continue
+        children = [values.pop() for _ in node.moves]
+        known = [value for value in children if value is not None]
+        if len(known) < len(children) or (node.player != CHANCE and sizes[node] > 1):
+            values.append(None)
+        elif node.player == CHANCE:
+            values.append(sum(map(operator.mul, shares_of(node.probabilities, is_exact), known)))
+        else:
+            values.append(best := max(known) if node.player == 1 else min(known))
+            behaviour, span = behaviours[node.player - 1], form.sides[node.player - 1].spans[node]
+            # Of equally good moves, the linear program has picked one that punishes mistakes.
+            ties = [span.start + move for move, value in enumerate(known) if value == best]
+            _always_play(max(ties, key=behaviour.__getitem__), span, behaviour, form.one)
+            settled.add(node)
+    return settled
+
+
+def _play_best_after_own_slips(
+    form: SequenceForm, behaviours: list[list[Number]], settled: set[InformationSet]
+) -> None:
+    """At a set that a player's own moves avoid, answer the other's strategy. That changes no plan, and so no bound."""
+    for player, (side, behaviour) in enumerate(zip(form.sides, behaviours, strict=True), 1):
+        plan = side.plan(behaviour)
+        if avoided := [node for node, span in side.spans.items() if not plan[span.parent] and node not in settled]:
+            best = form.best_moves(player, behaviours[2 - player])
+            for node in avoided:
+                _always_play(side.spans[node].start + best[node], side.spans[node], behaviour, form.one)
+
+
+def _always_play(sequence: int, span: Span, behaviour: list[Number], one: Number) -> None:
+    behaviour[span.start : span.stop] = [0 * one] * (span.stop - span.start)
+    behaviour[sequence] = one
 
 
 def _centred(payoffs: Numbers) -> tuple[Numbers, Number]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from gametheory.core.protocols import Position
 from gametheory.errors import GameError
-from gametheory.extensive.from_position import different_moves, nodes_of, tree_of, unfold
+from gametheory.extensive.from_position import Members, different_moves, nodes_of, tree_of, unfold
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.nodes import CHANCE, InformationSet, Node, distinct
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # Games whose printed state is known to hold all that matters for the future.
 _PRINTED_IN_FULL = {"connect_four", "goofspiel", "markov_soccer", "oshi_zumo", "tic_tac_toe"}
 _CHANCE, _TERMINAL = -1, -4  # OpenSpiel's player where chance acts, and at the end of a game
+_PLACES = 12  # of a key's luck, so that the rounding in a mean does not tell states apart
 
 
 class _Rules(NamedTuple):
@@ -44,7 +45,10 @@ class _Position:
         if not self.state.is_chance_node():
             return []
         outcomes = self.state.chance_outcomes()
-        return [(chance, type(self)(self.state.child(action), self._rules)) for action, chance in outcomes]
+        return [(chance, self._at(self.state.child(action))) for action, chance in outcomes]
+
+    def _at(self, state: "pyspiel.State") -> Self:
+        return type(self)(state, self._rules)
 
     def key(self) -> Hashable:
         state, player = self.state, self.state.current_player()
@@ -56,7 +60,7 @@ class _Position:
     def bound(self) -> float:
         return self._rules.bound
 
-    def __reduce__(self) -> tuple[type[Self], tuple["pyspiel.State", _Rules]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
         # OpenSpiel pickles most states as the moves since the usual start, which loses a start made from a string.
         try:
             is_whole = _appearance(pickle.loads(pickle.dumps(self.state))) == _appearance(self.state)
@@ -99,12 +103,87 @@ class _Simultaneous(_Position):
         return [] if self.state.is_terminal() else self.state.legal_actions(player - 1) or [None]
 
     def step(self, first: int | None, second: int | None) -> Self:
-        state = self.state.clone()
-        if state.is_simultaneous_node():
-            state.apply_actions([-1 if action is None else action for action in (first, second)])
-        else:
-            state.apply_action(second if first is None else first)
-        return type(self)(state, self._rules)
+        return type(self)(_stepped(self.state, first, second), self._rules)
+
+
+def _stepped(state: "pyspiel.State", first: int | None, second: int | None = None) -> "pyspiel.State":
+    state = state.clone()
+    if state.is_simultaneous_node():
+        state.apply_actions([-1 if action is None else action for action in (first, second)])
+    else:
+        state.apply_action(second if first is None else first)
+    return state
+
+
+class _Paying(_Position):
+    """A game with rewards along the way. `paid` is how much of OpenSpiel's return has been counted.
+
+    OpenSpiel may pay only once chance has acted, but a position's reward belongs to the move. So the move pays the
+    mean, and the luck is settled with the next turn or the score. That keeps each game's total, and since luck
+    averages 0, every discounted value too. With loops, luck is dropped once `is_mean_paid`, so that states recur.
+    """
+
+    __slots__ = ("_is_mean_paid", "_paid")
+
+    def __init__(
+        self, state: "pyspiel.State", rules: _Rules, paid: float | None = None, is_mean_paid: bool = False
+    ) -> None:
+        super().__init__(state, rules)
+        if paid is None or (rules.loops and is_mean_paid and state.current_player() not in (_CHANCE, _TERMINAL)):
+            paid = state.player_return(0)
+        self._paid: float = paid
+        self._is_mean_paid = is_mean_paid
+
+    def reward(self, *actions: int | None) -> float:
+        return self._after(*actions)[1] - self._paid
+
+    def _after(self, *actions: int | None) -> tuple["pyspiel.State", float]:
+        """The next state, and the mean return when someone next moves. An ending settles its own return."""
+        state = _stepped(self.state, *actions)
+        chance, total = _next_turns(state)
+        return state, total / chance if chance else state.player_return(0)
+
+    def _moved(self, *actions: int | None) -> Self:
+        state, paid = self._after(*actions)
+        return type(self)(state, self._rules, paid, is_mean_paid=True)
+
+    def _at(self, state: "pyspiel.State") -> Self:
+        return type(self)(state, self._rules, self._paid, self._is_mean_paid)
+
+    def score(self) -> float:
+        return super().score() - self._paid
+
+    def key(self) -> Hashable:
+        return super().key(), round(self.state.player_return(0) - self._paid, _PLACES)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        kind, arguments = super().__reduce__()
+        return kind, (*arguments, self._paid, self._is_mean_paid)
+
+
+def _next_turns(state: "pyspiel.State") -> tuple[float, float]:
+    """The probability that anyone moves again, and the returns at those turns, weighted by their probabilities."""
+    if not state.is_chance_node():
+        return (0.0, 0.0) if state.is_terminal() else (1.0, state.player_return(0))
+    chance = total = 0.0
+    for action, share in state.chance_outcomes():
+        goes_on, returns = _next_turns(state.child(action))
+        chance, total = chance + share * goes_on, total + share * returns
+    return chance, total
+
+
+class _PayingSequential(_Paying, _Sequential):
+    __slots__ = ()
+
+    def play(self, action: int) -> Self:
+        return self._moved(action)
+
+
+class _PayingSimultaneous(_Paying, _Simultaneous):
+    __slots__ = ()
+
+    def step(self, first: int | None, second: int | None) -> Self:
+        return self._moved(first, second)
 
 
 class _HiddenSequential(_Sequential):
@@ -122,7 +201,7 @@ class _HiddenSimultaneous(_Simultaneous):
 
 
 @tree_of.register
-def _tree_of_states(position: _HiddenSequential | _HiddenSimultaneous) -> ExtensiveGame:
+def _tree_of_states(position: _HiddenSequential | _HiddenSimultaneous, members: Members | None = None) -> ExtensiveGame:
     """Walks OpenSpiel's own states, since wrapping each as a position takes several times as long."""
     root, game = position.state, position.state.get_game()
     if root.history():
@@ -130,8 +209,25 @@ def _tree_of_states(position: _HiddenSequential | _HiddenSimultaneous) -> Extens
             "solve a game with hidden information from its first state: a later one has settled what the players "
             "cannot see, and solving from there would let both see it"
         )
-    nodes = nodes_of(position) if isinstance(position, _HiddenSimultaneous) else unfold(root, _Expander().expand)
-    return ExtensiveGame(nodes, title=game.get_type().long_name, constant=game.utility_sum())
+    if isinstance(position, _HiddenSimultaneous) or members is not None:
+        nodes = nodes_of(position, members)
+    else:
+        nodes = unfold(root, _Expander().expand)
+    tree = ExtensiveGame(nodes, title=game.get_type().long_name, constant=game.utility_sum())
+    tree.openspiel_start = position
+    return tree
+
+
+def openspiel_mix(policy: "pyspiel.Policy", position: object, player: int) -> dict[int, float]:
+    """What an OpenSpiel policy, in Python or in C++, plays at a position."""
+    if not isinstance(position, _Position):
+        raise GameError("an OpenSpiel policy needs OpenSpiel's states, so give the OpenSpiel game that it is for")
+    state = position.state
+    if not state.is_simultaneous_node():
+        return dict(policy.action_probabilities(state))
+    if hasattr(policy, "get_state_policy"):
+        return dict(policy.get_state_policy(state, player - 1))
+    return dict(policy.action_probabilities(state, player - 1))
 
 
 class _Expander:
@@ -169,7 +265,8 @@ def from_openspiel(
 ) -> Position:
     """An OpenSpiel state as a position. Its moves are OpenSpiel's action ids.
 
-    `gt.solve` takes a game with hidden information, and every search takes the others.
+    `gt.solve` and `gt.exploitability` take a game with hidden information, and every search takes the others.
+    Rewards count on the turn on which they are paid, so a value leaves out those paid before `state`.
 
     Args:
         state: A state, or a game for its first state.
@@ -179,6 +276,7 @@ def from_openspiel(
             the few games in which it is known to be right.
         loops: Whether states that print alike are the same on any move, as `gt.solve_markov` needs if they recur.
             It leaves out the game's limit on moves, and is right only if the print holds all else that matters.
+            A reward that waits on chance then counts as its mean.
 
     Returns:
         The position. OpenSpiel's players 0 and 1 are 1 and 2.
@@ -202,11 +300,21 @@ def from_openspiel(
     }
     if any(faults.values()):
         raise GameError(f"{kind.short_name} cannot be used: {next(fault for fault in faults if faults[fault])}")
+    if is_hidden and (evaluate is not None or merge or loops):
+        raise GameError(f"{kind.short_name} has hidden information, so it takes none of evaluate, merge and loops")
+    if evaluate is not None and not callable(evaluate):
+        raise GameError(f"evaluate must be a function of an OpenSpiel state, not {evaluate!r:.80}")
+    if loops and merge is False:
+        raise GameError("loops=True merges states that print alike, so leave out merge=False")
     centre = 0.0 if is_hidden else game.utility_sum() / 2
-    pays_at_the_end = kind.reward_model.name == "TERMINAL" and evaluate is None
-    bound = max(game.max_utility() - centre, centre - game.min_utility()) if pays_at_the_end else math.inf
+    pays_at_the_end = kind.reward_model.name == "TERMINAL"
+    is_bounded = pays_at_the_end and evaluate is None
+    bound = max(game.max_utility() - centre, centre - game.min_utility()) if is_bounded else math.inf
     merges = loops or (kind.short_name in _PRINTED_IN_FULL if merge is None else merge)
     rules = _Rules(merges, evaluate, centre, bound, loops)
-    if kind.dynamics.name == "SIMULTANEOUS":
-        return (_HiddenSimultaneous if is_hidden else _Simultaneous)(state.clone(), rules)
-    return (_HiddenSequential if is_hidden else _Sequential)(state.clone(), rules)
+    at_once = kind.dynamics.name == "SIMULTANEOUS"
+    if is_hidden:
+        return (_HiddenSimultaneous if at_once else _HiddenSequential)(state.clone(), rules)
+    if pays_at_the_end:
+        return (_Simultaneous if at_once else _Sequential)(state.clone(), rules)
+    return (_PayingSimultaneous if at_once else _PayingSequential)(state.clone(), rules)

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import reprlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -142,21 +143,38 @@ def tree(nested: Nested, first: int = 1) -> Tree:
         is_exact = isinstance(nested, Fraction) or float(nested) != nested
         return Tree({}, first, cast(float, nested) if is_exact else float(nested))  # never rounded
     if isinstance(nested, Chance):
+        _refuse_payoff_pairs([after for _, after in nested.outcomes], among_lists=False)
         outcomes = [(probability, tree(after, first)) for probability, after in nested.outcomes]
         return _kind_above(after for _, after in outcomes)({}, first, 0.0, outcomes)
     if isinstance(nested, Knowing):
         seen = tree(nested.moves, nested.player or first)
         return HiddenTree(seen.branches, seen.mover, 0.0, is_list=seen.is_list, knows=nested.information)
     if not (isinstance(nested, list | tuple | dict) and nested):
-        raise GameError(f"a tree is a number, or a list or dict of trees that is not empty, not {nested!r}")
+        raise GameError(f"a tree is a number, or a list or dict of trees that is not empty, not {reprlib.repr(nested)}")
     if _looks_like_chance(nested):
         raise GameError(
-            f"{nested!r} could be probabilities or payoffs. For chance write gt.games.chance((0.5, 3), (0.5, 5)), "
-            "and for moves write a dict that names them"
+            f"{reprlib.repr(nested)} could be probabilities or payoffs. For chance write "
+            "gt.games.chance((0.5, 3), (0.5, 5)), and for moves write a dict that names them"
         )
-    written = nested.items() if isinstance(nested, dict) else enumerate(nested)
-    branches = {move: tree(branch, 3 - first) for move, branch in written}
+    written = nested if isinstance(nested, dict) else dict(enumerate(nested))
+    _refuse_payoff_pairs(written.values(), among_lists=not isinstance(nested, dict))
+    branches = {move: tree(branch, 3 - first) for move, branch in written.items()}
     return _kind_above(branches.values())(branches, first, 0.0, is_list=not isinstance(nested, dict))
+
+
+def _refuse_payoff_pairs(branches: Iterable[Nested], among_lists: bool) -> None:
+    """Textbooks end a tree in (1, -1). Among lists, a tuple is still taken for moves unless it fits a constant sum."""
+    tuples = [each for each in branches if isinstance(each, tuple) and len(each) == 2]
+    pairs = [cast(tuple[float, float], each) for each in tuples if all(isinstance(x, numbers.Real) for x in each)]
+    if not pairs:
+        return
+    sums = [sum(pair) for pair in pairs]
+    is_constant_sum = math.isclose(min(sums), max(sums)) and (len(pairs) > 1 or sums[0] == 0)
+    if is_constant_sum or not among_lists:
+        raise GameError(
+            f"{pairs[0]} could be both players' payoffs or two moves. For a leaf write only player 1's payoff, "
+            f"{pairs[0][0]}, and for moves write a list, {list(pairs[0])}"
+        )
 
 
 def _kind_above(subtrees: Iterable[Tree]) -> type[Tree]:
@@ -184,7 +202,9 @@ def knowing(
         {'no clue': {'heads': 0.5, 'tails': 0.5}}
     """
     if not (isinstance(moves, list | tuple | dict) and moves):
-        raise GameError(f"knowing takes what the mover knows and then a dict or list of their moves, not {moves!r}")
+        raise GameError(
+            f"knowing takes what the mover knows and then a dict or list of their moves, not {reprlib.repr(moves)}"
+        )
     return Knowing(information, moves, None if player is None else player_number(player))
 
 
@@ -204,7 +224,9 @@ def chance(*outcomes: tuple[float, Nested]) -> Chance:
         5.0
     """
     if not (all(map(is_outcome, outcomes)) and are_probabilities(outcomes, 0)):
-        raise GameError(f"chance takes pairs of (probability, tree) whose probabilities sum to 1, not {outcomes!r}")
+        raise GameError(
+            f"chance takes pairs of (probability, tree) whose probabilities sum to 1, not {reprlib.repr(outcomes)}"
+        )
     return Chance(outcomes)
 
 

@@ -64,6 +64,24 @@ def test_payoffs_along_the_way_add_up(read):
     assert (gt.solve(game, exact=True).value, game.constant) == (VALUE + 2, 3)
 
 
+def deal(shares):
+    outcomes = " ".join(f'"{k}" {share}' for k, share in enumerate(shares))
+    leaves = "".join(f't "" {k + 1} "" {{ {k}, {-k} }}\n' for k in range(len(shares)))
+    return f'EFG 2 R "" {{ "A" "B" }}\nc "" 1 "" {{ {outcomes} }} 0\n{leaves}'
+
+
+@pytest.mark.parametrize(("cards", "share"), [(52, "0.019231"), (52, "1.92e-2"), (3, ".333"), (221, "0.0045")])
+def test_probabilities_may_be_rounded(read, cards, share):
+    assert gt.solve(read(deal([share] * cards)), exact=True).value == F(cards - 1, 2)
+
+
+@pytest.mark.parametrize("shares", [["0.019231"] * 51, ["1/52"] * 53, ["0.5", "0.4"], ["0.500", "0.490"]])
+def test_probabilities_that_no_rounding_explains_are_refused_briefly(read, shares):
+    with pytest.raises(gt.GameError, match="must sum to 1, not") as refusal:
+        read(deal(shares))
+    assert len(str(refusal.value).partition("line 2")[2]) < 150
+
+
 def test_a_set_with_no_name_is_named_by_what_its_player_saw(read):
     game = read(BLUFF.replace('"facing a bet"', '"(2,1)"').replace('"the low card"', '""'))
     assert [*game.information_sets(1), *game.information_sets(2)] == ["the high card", "after low card", "after bet"]

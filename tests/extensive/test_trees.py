@@ -2,6 +2,7 @@
 
 import _thread
 import json
+import math
 import random
 import threading
 from fractions import Fraction as F
@@ -14,10 +15,11 @@ from open_spiel.python.algorithms import exploitability
 
 import gametheory as gt
 from gametheory import games
-from gametheory.extensive import program, rational
+from gametheory.extensive import linear_program as program
+from gametheory.extensive import rational
 from gametheory.extensive import solver as solving
-from gametheory.extensive.nodes import InformationSet
-from gametheory.extensive.sequences import SequenceForm
+from gametheory.extensive.nodes import InformationSet, with_paths
+from gametheory.extensive.sequence_form import SequenceForm
 from gametheory.games import chance, knowing, tree
 
 
@@ -123,6 +125,90 @@ def test_a_mistake_is_punished():
     assert found.col["after right"] == {"c": 0, "d": 1}
 
 
+@pytest.mark.parametrize("exact", [False, True])
+def test_with_nothing_hidden_play_is_best_after_any_slips(exact):
+    draw = random.Random(0)
+
+    def nested(depth, path):
+        if not depth or (path and draw.random() < 0.2):
+            return draw.randint(-9, 9)
+        return {f"{path}{k}": nested(depth - 1, f"{path}{k}") for k in range(2)}
+
+    def checked_value(node, player, found):
+        if not isinstance(node, dict):
+            return node
+        values = {move: checked_value(after, 3 - player, found) for move, after in node.items()}
+        best = (max if player == 1 else min)(values.values())
+        (mix,) = (mix for mix in (found.row if player == 1 else found.col).values() if mix.keys() == node.keys())
+        assert sum(mix[move] * values[move] for move in node) == best
+        return best
+
+    for _ in range(10):
+        game = nested(5, "")
+        found = gt.solve(tree(game), exact=exact)
+        assert found.lower == checked_value(game, 1, found) == found.upper
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_play_is_a_best_response_after_a_players_own_slip(exact):
+    assert gt.solve(games.kuhn(), exact=exact).row["the king after a check and a bet"] == {"fold": 0, "call": 1}
+    avoided = 0
+    for seed in range(12):
+        game = random_game(seed, depth=6)
+        found = gt.solve(game, exact=exact)
+        mixes = found.mixes(1) | found.mixes(2)
+        for node in mixes.keys() - found.mixes(1, reached=True) - found.mixes(2, reached=True).keys():
+            worth = [0, 0]  # of each move, over the set's nodes, with the player's own earlier moves as given
+            for leaf, history in with_paths(game.nodes):
+                if not isinstance(leaf, InformationSet) and node in dict(history):
+                    at = [each for each, _ in history].index(node)
+                    steps = [step for step in history[:at] if step[0].player != node.player] + [*history[at + 1 :]]
+                    reach = math.prod(mixes.get(each, each.probabilities)[move] for each, move in steps)
+                    worth[history[at][1]] += reach * leaf * (1 if node.player == 1 else -1)
+            assert worth[mixes[node].index(1)] == pytest.approx(max(worth))
+            avoided += worth[0] != worth[1]
+    assert avoided > 10
+
+
+def test_a_king_is_not_folded_even_where_both_players_have_slipped():
+    def hand(card, showdown):
+        again = knowing(card, {"fold": -5, "call": 9 * showdown}, 1)
+        return knowing(f"dealt {card}", {"stop": 20, "go": knowing("no clue", {"raise": again, "quit": -30})})
+
+    found = gt.solve(chance((0.5, hand("king", 1)), (0.5, hand("jack", -1))))
+    assert found.col["no clue"]["quit"] == found.row["king"]["call"] == found.row["jack"]["fold"] == 1
+
+
+@pytest.mark.parametrize("size", [1e6, 1e10, 1e13, 1e19, 1e200])
+def test_a_huge_payoff_excuses_no_gap(size):
+    def dealt(side, up, down):
+        return knowing(side, {"up": knowing("up", up), "down": knowing("down", down)})
+
+    game = tree(chance((0.5, dealt("heads", [size, 1], [-1, 0])), (0.5, dealt("tails", [-1, 1], [0, size]))))
+    found, value = gt.solve(game), gt.solve(gt.extensive_form(game).to_matrix(), exact=True).value
+    assert [found.lower, found.upper] == pytest.approx([value] * 2, abs=1e-9)
+
+
+def test_huge_payoffs_that_cancel_leave_their_difference():
+    assert gt.solve(tree({"bet": chance((0.5, 10**19 + 4), (0.5, -(10**19))), "pass": 1})).value == 2
+
+
+@pytest.mark.parametrize(
+    "nested",
+    [
+        {"a": (1, -1), "b": (-2, 2)},
+        {"a": (3, 1), "b": 2},
+        [[(3, 7), (6, 4)], [(5, 5), (1, 9)]],
+        [(1, -1), [2, 3]],
+        chance((0.5, (1, -1)), (0.5, (2, -2))),
+        knowing("blind", {"a": (1, -1), "b": (-2, 2)}),
+    ],
+)
+def test_a_pair_of_payoffs_is_not_taken_for_two_moves(nested):
+    with pytest.raises(gt.GameError, match="only player 1's payoff"):
+        tree(nested)
+
+
 @pytest.mark.parametrize("name", ["kuhn_poker", "leduc_poker", "liars_dice(dice_sides=3)"])
 def test_openspiel_finds_no_way_to_exploit_the_strategies(name):
     game, found = pyspiel.load_game(name), gt.solve(openspiel(name))
@@ -210,6 +296,35 @@ def test_a_faulty_game_is_told_why(change, cause):
         gt.solve(type("Faulty", (Guess,), change)())
 
 
+class Late(NamedTuple):
+    """Both move at once. Its fault shows only on the last of six turns, after moves that no spot check makes."""
+
+    fault: str
+    picks: tuple = ()
+
+    def moves(self, player):
+        is_stuck = self.fault == "waits" and self.picks == (0, 1, 0, 1, 0) and player == 2
+        return [] if len(self.picks) == 6 or is_stuck else [0, 1] if player == 1 else [0]
+
+    def step(self, first, second):
+        is_random = self.fault == "dice" and self.picks == (0, 1, 0, 1, 0)
+        return self._replace(picks=(*self.picks, random.randrange(2) if is_random else first))
+
+    def score(self):
+        return sum(self.picks)
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("waits", "only one player has moves"), ("dice", "random")])
+def test_a_fault_deep_in_the_tree_is_refused(fault, cause):
+    with pytest.raises(gt.GameError, match=cause):
+        gt.solve(Late(fault))
+
+
+def test_a_response_to_a_game_that_throws_dice_is_refused():
+    with pytest.raises(gt.GameError, match="drew random numbers"):
+        gt.best_response(Late("dice"), "random", 1)
+
+
 def test_a_forgetful_game_still_has_a_matrix():
     second = [knowing("later", {"a": payoff, "b": 1 - payoff}, 1) for payoff in (0, 1)]
     game = gt.extensive_form(tree(dict(enumerate(second))))
@@ -272,8 +387,8 @@ class Start(NamedTuple):
         gt.nash_search,
         gt.mcts,
         gt.solve_markov,
-        lambda game: gt.exploitability(game, "random"),
-        lambda game: gt.head_to_head(game, "random", "random"),
+        lambda game: gt.exploitability(game, "alphabeta"),
+        lambda game: gt.head_to_head(game, "random", "nash"),
         lambda game: gt.play_game("random", "random", game),
         lambda game: gt.match("alphabeta", "random", 2, starts=game, workers=1, store=None),
         lambda game: gt.alphabeta_policy()(game, 1),

@@ -25,7 +25,7 @@ class Span(NamedTuple):
     stop: int
 
 
-class Side:
+class Sequences:
     """One player's sequences. Each set in `spans` comes after those that lead to it."""
 
     def __init__(self) -> None:
@@ -50,6 +50,15 @@ class Side:
             behaviour += [weight / total for weight in weights] if total else [one / len(weights)] * len(weights)
         return behaviour
 
+    def choices(self, mix_at: Callable[[InformationSet], Sequence[Number]], one: Number) -> list[Number]:
+        """The behaviour that plays `mix_at` each set. It asks only about the sets that its own moves lead to."""
+        behaviour, is_played = [one], [True]
+        for node, span in self.spans.items():
+            mix = mix_at(node) if is_played[span.parent] else [0] * len(node.moves)
+            behaviour += [one * weight for weight in mix]
+            is_played += map(bool, mix)
+        return behaviour
+
     def best_value(self, gains: Numbers, best: Callable[[list[Number]], Number]) -> Number:
         """What a best response gets, where each sequence `gains` so much at the leaves that it ends in."""
         values = gains.tolist()
@@ -62,7 +71,7 @@ class SequenceForm:
     """Both players' sequences, and for each leaf its two sequences, its payoff and chance's share in reaching it."""
 
     def __init__(self, nodes: Sequence[Node], exact: bool) -> None:
-        self.sides = Side(), Side()
+        self.sides = Sequences(), Sequences()
         self.one: Number = Fraction(1) if exact else 1.0
         rows, cols, chances, payoffs = self._leaves(nodes, exact)
         self.moves = sum(side.size - 1 for side in self.sides)
@@ -85,7 +94,7 @@ class SequenceForm:
                 chances.append(chance)
                 payoffs.append(node)
             elif node.player == CHANCE:
-                for share in reversed(_shares(tuple(node.probabilities), exact)):
+                for share in reversed(shares_of(tuple(node.probabilities), exact)):
                     waiting.append((row, col, chance * share))
             else:
                 side, own = (self.sides[0], row) if node.player == 1 else (self.sides[1], col)
@@ -116,10 +125,42 @@ class SequenceForm:
         np.add.at(gains, own, self.chances * payoffs * np.array(plan)[other])
         return gains
 
+    def expected(self, behaviours: Sequence[Sequence[Number]], payoffs: Numbers) -> Number:
+        """Player 1's expected payoff when both players behave so."""
+        row, col = (side.plan(behaviour) for side, behaviour in zip(self.sides, behaviours, strict=True))
+        return self.gains(1, col, payoffs) @ np.array(row)
+
     def security(self, player: int, behaviour: Sequence[Number], payoffs: Numbers) -> Number:
         """Player 1's expected payoff when `player` behaves so, and the other makes a best response."""
         gains = self.gains(3 - player, self.sides[player - 1].plan(behaviour), payoffs)
         return self.sides[2 - player].best_value(gains, min if player == 1 else max)
+
+    def best_moves(self, player: int, behaviour: Sequence[Number]) -> dict[InformationSet, int]:
+        """The index of a best move at each of `player`'s sets, against the other player's `behaviour`.
+
+        At a set that the other player never leads to, they are taken to have made as few slips as would get there.
+        """
+        side, other = self.sides[player - 1], self.sides[2 - player]
+        own, others = (self.rows, self.cols) if player == 1 else (self.cols, self.rows)
+        slips = [int(not share) for share in behaviour]
+        for parent, start, stop in other.spans.values():
+            for sequence in range(start, stop):
+                slips[sequence] += slips[parent]
+        # Each sequence counts only those of its leaves, and of the sets after it, that take the fewest slips.
+        leaf_slips = np.where(self.chances == 0, other.size, np.array(slips)[others])
+        least = np.full(side.size, other.size)
+        np.minimum.at(least, own, leaf_slips)
+        payoffs = np.where(leaf_slips == least[own], self.payoffs if player == 1 else -self.payoffs, 0)
+        gains = self.gains(player, other.plan([share or self.one for share in behaviour]), payoffs).tolist()
+        fewest, moves = least.tolist(), {}
+        for node, (parent, start, stop) in reversed(side.spans.items()):
+            best = gains.index(max(gains[start:stop]), start, stop)
+            moves[node] = best - start
+            if fewest[best] < fewest[parent]:
+                fewest[parent], gains[parent] = fewest[best], gains[best]
+            elif fewest[best] == fewest[parent]:
+                gains[parent] += gains[best]
+        return moves
 
 
 def outline(nodes: Sequence[Node]) -> SequenceForm:
@@ -127,7 +168,8 @@ def outline(nodes: Sequence[Node]) -> SequenceForm:
     return SequenceForm([node if isinstance(node, InformationSet) else 0 for node in nodes], exact=False)
 
 
-def _shares(probabilities: Sequence[Number], exact: bool) -> Sequence[Number]:
+def shares_of(probabilities: Sequence[Number], exact: bool) -> Sequence[Number]:
+    """Chance's probabilities, scaled to sum to 1."""
     if exact:
         return exact_shares(map(as_fraction, probabilities))
     shares = [*map(float, probabilities)]

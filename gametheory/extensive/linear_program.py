@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gametheory._runtime.progress import progress_bar
-from gametheory.extensive.sequences import SequenceForm, Side
-from gametheory.extensive.symmetry import groups
+from gametheory.extensive.sequence_form import SequenceForm, Sequences
 from gametheory.matrix.types import Numbers
 
 _SLIP = 1e-4
@@ -49,7 +48,7 @@ def entries_of(form: SequenceForm, weights: Numbers) -> Entries:
     )
 
 
-def _flows(side: Side) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+def _flows(side: Sequences) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
     """Signs, sets and sequences: each set's moves less the sequence that leads to it. Set 0 holds the empty one."""
     parents = [span.parent for span in side.spans.values()]
     widths = [1, *(len(node.moves) for node in side.spans)]
@@ -83,11 +82,43 @@ def plans_in_floats(form: SequenceForm, payoffs: _Floats) -> list[list[float]]:
     else:
         # At first there are three kinds of each: those before the special one, that one, and those after it.
         kinds = np.sign(np.arange(len(whole.floors)) - second.size), np.sign(np.arange(len(whole.costs)) - first.size)
-        rows, cols = (sparse.csc_array((np.ones(len(k)), (k, np.arange(len(k))))) for k in groups(whole.matrix, *kinds))
+        groups = _groups(whole.matrix, *kinds)
+        rows, cols = (sparse.csc_array((np.ones(len(k)), (k, np.arange(len(k))))) for k in groups)
         solution = _solved(_folded(whole, rows, cols)).getSolution()
         variables, duals = cols.T @ solution.col_value, rows.T @ solution.row_dual
     plans = variables[: first.size], duals[: second.size]
     return [np.where(plan > _ROUNDING, plan, 0.0).tolist() for plan in plans]
+
+
+def _groups(
+    matrix: sparse.csc_array, constraints: NDArray, variables: NDArray
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """A number for each constraint's group and for each variable's, given which differ from the start.
+
+    They get colours, which are refined until alike ones meet each other colour in the same way, as the suits of a card
+    game do. Averaging a solution within each colour then keeps it optimal, so one variable a colour is enough.
+    """
+    # Colours are hashes, and sums of them wrap around. A collision could only make the proof fail.
+    weights = sparse.csc_array((_stirred(matrix.data.view(np.uint64)), matrix.indices, matrix.indptr), matrix.shape)
+    rows, cols, before = _stirred(constraints), _stirred(variables), 0
+    while (count := len(np.unique(rows))) > before:
+        before = count
+        cols = _stirred(cols + weights.T @ rows)
+        rows = _stirred(rows + weights @ cols)
+    return _numbered(rows), _numbered(cols)
+
+
+def _numbered(colours: NDArray[np.uint64]) -> NDArray[np.intp]:
+    """In order of appearance, since the solver is quicker when neighbours in the tree stay together."""
+    _, firsts, places = np.unique(colours, return_index=True, return_inverse=True)
+    return firsts.argsort().argsort()[places]
+
+
+def _stirred(numbers: NDArray) -> NDArray[np.uint64]:
+    hashes = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    for _ in range(2):
+        hashes = (hashes ^ hashes >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+    return hashes ^ hashes >> np.uint64(32)
 
 
 def _folded(whole: _Program, rows: sparse.csc_array, cols: sparse.csc_array) -> _Program:
@@ -140,6 +171,7 @@ def _solved(program: _Program) -> highspy.Highs:
     highs = highspy.Highs()
     highs.silent()
     highs.HandleUserInterrupt = True
+    highs.setOptionValue("threads", 1)  # its simplex uses only one, and its pool can hang on Windows
     highs.setOptionValue("small_matrix_value", 1e-12)
     highs.passModel(
         *(width, height, matrix.nnz, int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMaximize), 0.0),
