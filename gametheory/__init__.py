@@ -4,13 +4,6 @@ import lazy_loader
 
 # Imported first, because it notes the state of every source file before any of them is loaded.
 from gametheory._runtime import sources  # noqa: F401  # isort: skip
-from gametheory import teaching, views
-from gametheory._runtime import hooks
-
-# Results show themselves through these, and so need not import their views. Each view loads on first use.
-hooks.to_html = lambda thing: views.to_html(thing)
-hooks.replay_page = lambda replay: views.replay_page(replay)
-hooks.working = lambda game, method: teaching.working(game, method)
 
 # The public names are listed in __init__.pyi, and each is imported on first use.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -82,6 +82,13 @@ def test_bad_input_gets_one_clear_line(run, tmp_path, content, options, cause):
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("words", "cause"), [("compare --seed 3", "--seed is for --playouts"), ("solve game.npz --fill 0", "for tables")]
+)
+def test_an_option_that_would_do_nothing_is_refused(run, words, cause):
+    assert cause in run(*words.split()).stderr
+
+
 def test_importing_the_package_and_its_commands_is_light():
     code = "import sys, gametheory.cli.app; print({'numpy', 'numba', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -18,8 +18,8 @@ from matplotlib.text import Text
 
 import gametheory as gt
 from gametheory import display, games
-from gametheory.views.plots.style import page_figure
-from gametheory.views.tree_layout import Layout
+from gametheory.plot.search_trees import TreeLayout
+from gametheory.plot.style import page_figure
 from tests.test_views import report
 
 LONG = "attack the northern bridge at dawn with all of the cavalry"
@@ -283,7 +283,7 @@ def test_the_stepper_tells_each_change_to_alpha_and_beta():
         tree, expected = np.random.default_rng(seed).integers(0, 20, (3, 2, 3)).tolist(), []
         textbook_updates(tree, seed % 2 == 0, -np.inf, np.inf, expected)
         found = gt.alphabeta(games.tree(tree, first=1 + seed % 2), tree=True)
-        layout = Layout(found)
+        layout = TreeLayout(found)
         stories = [layout.story(step).replace("∞", "inf") for step in range(layout.steps + 1)]
         assert all(stories)
         told = re.findall(r"(alpha|beta) \w+ from (\S+) to (\w+)", " ".join(stories))
@@ -297,4 +297,4 @@ def test_the_stepper_draws_the_window_as_it_stands():
         [text for text in texts_of(drawn(gt.plot.search_tree, search, step=k)) if text[:1] == "["] for k in (1, 2, 4)
     ]
     assert windows == [["[-∞, ∞]", "[-∞, ∞]"], ["[-∞, ∞]", "[-∞, 3]"], ["[3, ∞]", "[-∞, 3]"]]
-    assert "alpha" not in Layout(gt.minimax(search.position, tree=True)).story(2)
+    assert "alpha" not in TreeLayout(gt.minimax(search.position, tree=True)).story(2)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 import gametheory as gt
 from gametheory.games import planetwars as pw
-from gametheory.views.maps.chart import Chart
+from gametheory.plot.map_layout import MapLayout
 
 
 def crowded(seed):
@@ -36,7 +36,7 @@ def overlap(first, second):
 @pytest.mark.parametrize("seed", range(20))
 def test_numbers_stay_apart_and_arrows_stay_in_sight(seed):
     state, rows, cols = crowded(seed)
-    chart = Chart(state, rows, cols)
+    chart = MapLayout(state, rows, cols)
     assert [chart.garrisons[k].text for k in range(len(state.ships))] == [*map(str, state.ships)]
     assert [label.text for label in chart.numbers.values()] == [f"#{k}" for k in range(len(state.ships))]
     assert not any(itertools.starmap(overlap, itertools.combinations(chart.base.labels, 2)))
@@ -68,11 +68,11 @@ def test_the_drawn_numbers_stay_apart_on_axes_of_any_size(seed, inches):
 
 
 def test_a_large_map_names_the_planets_of_its_moves():
-    chart = Chart(pw.random_map(0, planets=300), [[(1, 250, 5)]])
+    chart = MapLayout(pw.random_map(0, planets=300), [[(1, 250, 5)]])
     assert [label.text for label in chart.numbers.values()] == ["#1", "#250"]
 
 
 def test_an_order_for_a_planet_that_is_not_there_is_refused():
     for planet in 99, -1:
         with pytest.raises(gt.GameError, match="planets"):
-            Chart(pw.example(), [[(1, planet, 5)]])
+            MapLayout(pw.example(), [[(1, planet, 5)]])

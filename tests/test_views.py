@@ -1,9 +1,12 @@
+import contextlib
 import html
+import io
 import pickle
 import re
 import subprocess
 import sys
 from dataclasses import dataclass
+from fractions import Fraction
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -11,8 +14,9 @@ import pytest
 from matplotlib.figure import Figure
 
 import gametheory as gt
-from gametheory import games
+from gametheory import display, games
 from gametheory.cli import reports
+from gametheory.display.latex import as_latex
 from gametheory.games import planetwars as pw
 
 
@@ -98,7 +102,7 @@ def loaded_by(code):
 
 def test_importing_loads_no_view():
     loaded = loaded_by("import gametheory.cli.app, gametheory.plot")
-    assert not {"matplotlib", "numba", "numpy", "gametheory.views.notebook"} & set(loaded)
+    assert not {"matplotlib", "numba", "numpy", "gametheory.views"} & set(loaded)
 
 
 def test_showing_a_matrix_loads_no_game_and_no_arena():
@@ -139,11 +143,10 @@ def test_text_and_html_say_the_same():
 
 
 def report(result, width=80, **options):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reports.console, "_width", width)
-        with reports.console.capture() as printed:
-            reports.print_comparison(result, **options)
-    return printed.get()
+    with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(io.StringIO()) as printed:
+        patch.setenv("COLUMNS", str(width))
+        reports.print_comparison(result, **options)
+    return printed.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -240,3 +243,84 @@ def test_sampled_cells_are_called_means():
     assert "as means of samples" in report(comparison)
     assert comparison.headline() in " ".join(report(comparison).split())
     assert "The samples' means" in html.unescape(comparison._repr_html_())
+
+
+class Study:
+    """A result that has blocks, and no view of its own."""
+
+    _repr_html_ = display.notebook_view
+
+    def blocks(self):
+        scores = [["bot", "opponent", "score"], ["nash", "a & b", Fraction(-1, 3)], ["maximin", "uct", 2.5e-12]]
+        mix = display.Strategy("It plays", 1, ["50%_off", "b", "c"], np.array([0.25, 0.75, 0]))
+        return [["V = ", 0.5], display.Step("Scores", [display.Table(scores, marked=[(0, 1)])]), mix]
+
+
+def test_blocks_are_enough_for_every_medium():
+    assert display.as_text(Study().blocks()).splitlines() == [
+        "V = 0.5",
+        "Scores",
+        "    bot       opponent     score",
+        "    nash      a & b        [-1/3]",
+        "    maximin   uct        2.5e-12",
+        "It plays",
+        "  75.0%  b",
+        "  25.0%  50%_off",
+    ]
+    latex = as_latex(Study().blocks(), standalone=False)
+    for piece in "V = $0.5$", "{l|lr}", r"a \& b & \fbox{$-\frac{1}{3}$}", r"$2.5\times10^{-12}$", r"25.0\% 50\%\_off":
+        assert piece in latex
+    for piece in "V = 0.5", "a &amp; b", "\N{MINUS SIGN}<sup>1</sup>&frasl;<sub>3</sub>", "50%_off":
+        assert piece in Study()._repr_html_()
+
+
+def test_a_terminal_shows_the_played_cells_in_reverse(monkeypatch):
+    monkeypatch.setattr("typer.secho", lambda text, **_: print(text))  # as for a terminal, with its styles
+    assert re.findall(r"\x1b\[7m *(\d)", report(gt.compare([[3, 1], [1, 2], [0, 0]]))) == ["3", "1", "1", "2"]
+
+
+def test_a_policy_is_drawn_where_chance_starts_the_game(ax):
+    tossed = games.soccer(3, 2, ball=None)
+    solution = gt.solve_markov(tossed, 0.9)
+    with_ball = games.soccer(3, 2, ball=1)
+    shades = gt.plot.policy(solution, ax=ax).images[0].get_array()
+    assert ax.get_title().endswith("with the ball")
+    assert shades.flat[with_ball.first] == pytest.approx(gt.solve_markov(with_ball, 0.9).value)
+    assert solution._repr_html_().count("<img") == 2
+    collision = games.soccer(3, 2, first=(0, 2), second=(0, 0)).step(3, 2)
+    assert collision.chances()
+    assert gt.plot.policy(solution, collision, 2, Figure().add_subplot()).images
+
+
+def test_a_plot_refuses_what_it_cannot_use_and_leaves_no_figure(ax):
+    kick, run = games.penalty_kick(), gt.fictitious_play(games.rock_paper_scissors(), 10)
+    chase, search = gt.solve_markov(games.pursuit(2, 2), 0.9), gt.alphabeta(games.tree([[3, 5], [2, 9]]), tree=True)
+    mistakes = {
+        "a player is 1 or 2": lambda: gt.plot.simplex(run, player=3),
+        "as ax=": lambda: gt.plot.simplex(run, ax),
+        "got nothing": gt.plot.bounds,
+        "different games": lambda: gt.plot.bounds(run, gt.fictitious_play(kick, 10)),
+        "a probability": lambda: gt.plot.envelope(kick, at=1.5),
+        "centre must be": lambda: gt.plot.heat_map(kick, centre=float("nan")),
+        "in 3 dimensions": lambda: gt.plot.saddle_surface(kick, ax),
+        "in 2 dimensions": lambda: gt.plot.envelope(kick, 0.5),
+        "step must be": lambda: gt.plot.search_tree(search, step=-1),
+        "not 0": lambda: gt.plot.policy(chase, player=0),
+        "game that was solved": lambda: gt.plot.policy(chase, games.pursuit(3, 3)),
+        "no move left": lambda: gt.plot.policy(chase, chase.start._replace(first=0, second=0)),
+    }
+    figures = plt.get_fignums()
+    for cause, mistake in mistakes.items():
+        with pytest.raises(gt.GameError, match=cause):
+            mistake()
+    assert plt.get_fignums() == figures
+
+
+def test_the_duel_widget_uses_its_start_and_its_depth():
+    controls, _, _ = gt.widgets.play_duel(depth=16).children
+    assert controls.children[0].value == 16
+    duel = games.duel()
+    _, scene, _ = gt.widgets.play_duel(duel.play(duel.moves()[0]), depth=2).children
+    assert "The bot:" in scene.value
+    with pytest.raises(gt.GameError, match="duel in turns"):
+        gt.widgets.play_duel(games.duel(simultaneous=True))

@@ -1,7 +1,8 @@
-"""All that a result knows of its view: that it has one. The package's root supplies these functions."""
+"""The only calls that go up the layers: a result asks for its view, or its working. Each loads on first use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
+from importlib import import_module
 from typing import Protocol
 
 
@@ -19,6 +20,14 @@ class Working(Protocol):
     def to_latex(self, *, standalone: bool = True) -> str: ...
 
 
-to_html: Callable[[object], str]
-replay_page: Callable[..., str]
-working: Callable[..., Working]
+def notebook_view(thing: object) -> str:
+    """Serves as the `_repr_html_` of each class that has a view."""
+    return import_module("gametheory.views").to_html(thing)
+
+
+def replay_page(replay: object) -> str:
+    return import_module("gametheory.views.matches").replay_page(replay)
+
+
+def working(game: object, method: str) -> Working:
+    return import_module("gametheory.teaching").working(game, method)

@@ -44,7 +44,7 @@ def compare(
     moves: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="Your function for the candidates.")] = None,
     evaluate: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="Your function for the matrix.")] = None,
     playouts: Annotated[int | None, typer.Option(help="Score the cells by this many playouts in all.")] = None,
-    seed: Annotated[int, typer.Option(help="For the playouts.")] = 0,
+    seed: Annotated[int | None, typer.Option(help="For the playouts.", show_default="0")] = None,
     turn: Annotated[int | None, typer.Option(help="The turns played so far, if a map does not note them.")] = None,
     method: Method = "auto",
     setting: Annotated[
@@ -61,12 +61,14 @@ def compare(
         raise GameError(f"--depth is a whole number of turns, or end, not {depth!r}")
     if evaluate and playouts is not None:
         raise GameError("--evaluate and --playouts both score the cells, so give only one")
+    if seed is not None and playouts is None:
+        raise GameError("--seed is for --playouts, and nothing else here is random")
     with contextlib.redirect_stdout(sys.stderr):  # what a user's code prints must not get into the JSON
         state = thing_to_compare(game, turn)
         is_planet_wars = not isinstance(state, gt.MatrixGame) and isinstance(state, gt.games.planetwars.State)
         evaluator = users_object(evaluate) if evaluate else None
         if playouts is not None:
-            evaluator = (gt.games.planetwars.playouts if is_planet_wars else gt.playouts)(playouts, seed)
+            evaluator = (gt.games.planetwars.playouts if is_planet_wars else gt.playouts)(playouts, seed or 0)
         result = gt.compare(
             state,
             candidates,
@@ -126,6 +128,10 @@ def solve(
 
         if exact or steps or by or latex or method != "auto":
             raise GameError("a Markov game is solved one way, in floats, so leave out --exact, --method and --steps")
+        if any(
+            option is not None for option in (header, index, decimal, sheet, pairs, margins, fill, constant, columns)
+        ):
+            raise GameError("an .npz file holds arrays, so leave out the options for tables, such as --header")
         found = gt.solve_markov(read_arrays(file), discount)
         print(json.dumps(found.to_dict()) if as_json else found)
         return

@@ -1,22 +1,13 @@
 """What results say, and how every view writes it.
 
+A result lists its blocks. `as_text` sets them as text, `latex.as_latex` as LaTeX, and `notebook_view` as HTML.
 Numbers go through `Numerals`, or `number`, `rounded`, `together` and `shares`. Labels go through `Names`.
 """
 
 # ruff: noqa: F401
-from gametheory.display.blocks import (
-    Block,
-    Sentence,
-    Strategy,
-    as_text,
-    grid,
-    listed,
-    mix,
-    notebook_view,
-    numbers_in,
-    support,
-)
-from gametheory.display.labels import Names, Subset, default_labels, one_line, shortened, text_width
+from gametheory._runtime.hooks import notebook_view
+from gametheory.display.blocks import Block, Lines, Math, Sentence, Step, Strategy, Table, listed, numbers_in, support
+from gametheory.display.labels import Names, Subset, default_labels, one_line, shortened, text_width, wrapped
 from gametheory.display.numerals import (
     TEXT_FIGURES,
     Computed,
@@ -28,3 +19,4 @@ from gametheory.display.numerals import (
     shares,
     together,
 )
+from gametheory.display.text import TextStyle, as_text, grid

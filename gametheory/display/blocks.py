@@ -1,18 +1,32 @@
-"""What results say, as blocks that suit any medium, and those blocks as plain text."""
+"""The blocks in which a result says what it has to say, once for all media."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
 
-from gametheory._runtime import hooks
-from gametheory.display.labels import one_line, text_width
-from gametheory.display.numerals import TEXT_FIGURES, Number, Numerals, shares
+from gametheory.display.numerals import Number
 
-Sentence: TypeAlias = str | list[str | Number]  # in a list, each medium sets the numbers its own way
+LETTER_WIDTH = 0.2  # in a drawing
 
-_MOST_LINES = 12
+
+class Math(NamedTuple):
+    """A formula, in plain text and in TeX."""
+
+    text: str
+    tex: str
+
+
+Part: TypeAlias = str | Math | Number  # a str is always text, so a user's label is never read as mathematics
+Sentence: TypeAlias = str | list[Part]
+Point: TypeAlias = tuple[float, float]  # in centimetres, with y upwards
+
+
+class Lines(NamedTuple):
+    """Equations and the like, indented, one to a line."""
+
+    lines: Sequence[Sentence]
 
 
 class Strategy(NamedTuple):
@@ -24,52 +38,72 @@ class Strategy(NamedTuple):
     weights: NDArray  # of floats or Fractions
 
 
-Block: TypeAlias = Sentence | Strategy
+class Table(NamedTuple):
+    """The first line and column are headings. `margins` counts the last lines and columns that are ruled off."""
+
+    cells: list[list[Part]]
+    marked: Collection[tuple[int, int]] = ()  # counted from 0, without the headings
+    margins: tuple[int, int] = (0, 0)
+
+    def is_marked(self, i: int, j: int) -> bool:
+        return (i - 1, j - 1) in self.marked
+
+    def is_margin(self, i: int, j: int) -> bool:
+        return i >= len(self.cells) - self.margins[0] or j >= len(self.cells[0]) - self.margins[1]
+
+    def is_set_left(self, j: int) -> bool:
+        """Words are set to the left of their column, and numbers to the right."""
+        return j == 0 or all(isinstance(line[j], str) for line in self.cells)
 
 
-def notebook_view(thing: object) -> str:
-    """Serves as the `_repr_html_` of each class that has a view."""
-    return hooks.to_html(thing)
+class Stroke(NamedTuple):
+    """A path. One in the style "MAX", "MIN" or "spot" is closed and filled."""
+
+    points: list[Point]
+    style: Literal["thin", "plain", "bold", "dashed", "MAX", "MIN", "spot"]
+
+
+class Caption(NamedTuple):
+    at: Point
+    text: str
+    align: Literal["left", "center", "right"] = "center"
+
+
+class Drawing(NamedTuple):
+    """A picture. Plain text shows `in_words` instead."""
+
+    description: str
+    strokes: list[Stroke]
+    captions: list[Caption]
+    in_words: Sequence[str] = ()
+
+
+class Step(NamedTuple):
+    """Blocks under a title, which may be empty."""
+
+    title: str
+    blocks: list["Block"]
+
+
+Block: TypeAlias = Sentence | Lines | Strategy | Table | Drawing | Step
+
+
+def parts_of(sentence: Sentence) -> list[Part]:
+    return [sentence] if isinstance(sentence, str) else sentence
 
 
 def numbers_in(blocks: Iterable[Block]) -> list[Number]:
-    sentences = (block.heading if isinstance(block, Strategy) else block for block in blocks)
-    return [part for parts in sentences if isinstance(parts, list) for part in parts if not isinstance(part, str)]
-
-
-def as_text(blocks: Sequence[Block], show: Numerals | None = None) -> str:
-    """The blocks as lines. Their numbers are written together, by `show` if others stand beside them."""
-    show = show or Numerals(numbers_in(blocks), TEXT_FIGURES)
-    lines = []
+    """The numbers that are seen together, and so are written by one `Numerals`."""
+    numbers = []
     for block in blocks:
-        if isinstance(block, Strategy):
-            lines += [as_text([block.heading], show), *mix(block.labels, block.weights)]
-        elif isinstance(block, list):
-            lines.append("".join(part if isinstance(part, str) else show(part) for part in block))
-        else:
-            lines.append(block)
-    return "\n".join(lines)
-
-
-def mix(labels: Sequence[object], weights: NDArray) -> list[str]:
-    """A line for each move that a mixed strategy plays, the likeliest first."""
-    played = support(weights)
-    shown = played[:_MOST_LINES]
-    lines = [f"{text:>7}  {one_line(labels[k])}" for k, text in zip(shown, shares(weights[shown]), strict=True)]
-    if len(played) > _MOST_LINES:
-        lines.append(f"{'':7}  and {len(played) - _MOST_LINES} more")
-    return lines
-
-
-def grid(lines: Sequence[Sequence[str]]) -> list[str]:
-    """A table as text, with its first column set to the left and the others to the right."""
-    widths = [max(map(text_width, column)) for column in zip(*lines, strict=True)]
-    rows = []
-    for line in lines:
-        gaps = [" " * (width - text_width(cell)) for cell, width in zip(line, widths, strict=True)]
-        rest = (gap + cell for gap, cell in zip(gaps[1:], line[1:], strict=True))
-        rows.append("  ".join([line[0] + gaps[0], *rest]))
-    return rows
+        match block:
+            case list():
+                numbers += [part for part in block if not isinstance(part, str | Math)]
+            case Strategy(heading):
+                numbers += numbers_in([heading])
+            case Lines(inner) | Table(inner) | Step(_, inner):
+                numbers += numbers_in(inner)
+    return numbers
 
 
 def support(weights: NDArray) -> list[int]:

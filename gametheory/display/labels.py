@@ -1,6 +1,7 @@
 """The one rule for labels: each is shown whole, or has a code that keeps its meaning and comes with a key."""
 
 import collections
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Self
@@ -82,3 +83,8 @@ def shortened(text: str, width: int) -> str:
     while text_width(start) >= width:
         start = start[:-1]
     return start.rstrip() + "…"
+
+
+def wrapped(text: str, width: int) -> str:
+    """In lines of about `width` columns, whatever its script."""
+    return textwrap.fill(text, max(1, width * len(text) // max(text_width(text), 1)))

@@ -1,11 +1,11 @@
 """A tree's values by minimax, and what alpha-beta prunes from it."""
 
 from gametheory import display
+from gametheory.display.blocks import Block, Lines, Step
 from gametheory.matrix.payoffs import to_fraction
-from gametheory.teaching.pages import drawings
-from gametheory.teaching.pages.blocks import Block, Lines, Step
-from gametheory.teaching.pages.notation import say
-from gametheory.teaching.pages.page import Working, in_order
+from gametheory.teaching import drawings
+from gametheory.teaching.methods.frame import Working, in_order
+from gametheory.teaching.notation import say
 from gametheory.teaching.players import capital
 from gametheory.teaching.trees import Branch, TreeLike, cut_offs, leaves_by_name, searched, written_out
 

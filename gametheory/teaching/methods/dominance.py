@@ -1,9 +1,9 @@
 """The removal of dominated strategies, with the comparison behind each."""
 
+from gametheory.display.blocks import Block, Lines, Part, Step
 from gametheory.matrix.dominance import Removal, iterated_dominance
 from gametheory.teaching.methods.frame import listed, payoff_table
-from gametheory.teaching.pages.blocks import Block, Lines, Step
-from gametheory.teaching.pages.notation import Sentence, say
+from gametheory.teaching.notation import say
 from gametheory.teaching.players import Player, capital
 
 
@@ -31,7 +31,7 @@ def remove_dominated(row: Player, weak: bool, mixed: bool) -> tuple[Step, Player
     return Step("Remove dominated strategies", blocks), row
 
 
-def _comparison(player: Player, removal: Removal) -> Sentence:
+def _comparison(player: Player, removal: Removal) -> list[Part]:
     move = player.labels.index(removal.strategy)
     mix = player.mix({player.labels.index(label): weight for label, weight in removal.by})
     pairs = zip(player.payoffs[move], player.results(mix), strict=True)

@@ -1,21 +1,41 @@
 """What every working begins and ends with: the game, and the answer with its proof."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
 from gametheory import display
+from gametheory.display.blocks import Block, Lines, Math, Part, Step, Table
+from gametheory.display.page import Page
 from gametheory.errors import LimitError
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.uniqueness import other_optima
-from gametheory.teaching.pages.blocks import Block, Lines, Step, Table
-from gametheory.teaching.pages.notation import Math, Part, Sentence, maths, say, vector
-from gametheory.teaching.pages.page import Working, in_order
+from gametheory.teaching.notation import maths, say, vector
 from gametheory.teaching.players import Mix, Player, players
 
 MAX_MOVES = 16
 _WIDEST_NAME = 24
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Working(Page):
+    """The steps of a solution, and what they found. Where they stop short of an answer, these are None.
+
+    Attributes:
+        value: V, as a Fraction.
+        row, col: An optimal probability for each row and each column.
+    """
+
+    value: Fraction | None = None
+    row: tuple[Fraction, ...] | None = None
+    col: tuple[Fraction, ...] | None = None
+
+
+def in_order(steps: Iterable[Step]) -> list[Step]:
+    """The steps, with a number before each title."""
+    return [Step(f"{number}. {step.title}", step.blocks) for number, step in enumerate(steps, 1)]
 
 
 class Found(NamedTuple):
@@ -91,13 +111,13 @@ def _answer(row: Player, p: Mix, q: Mix) -> Step:
     return Step("The answer", blocks)
 
 
-def _played(player: Player, mix: Mix) -> Sentence:
+def _played(player: Player, mix: Mix) -> list[Part]:
     if 1 in mix:
         return [player.name(mix.index(Fraction(1)))]
     used = [move for move in player.moves if mix[move]]
     return say("{} with probabilities {}", player.names(used), listed([say("{}", mix[move]) for move in used]))
 
 
-def listed(items: list[Sentence]) -> Sentence:
+def listed(items: list[list[Part]]) -> list[Part]:
     """Sentences with commas between them, and "and" before the last."""
     return say(display.listed(["{}"] * len(items)), *items)

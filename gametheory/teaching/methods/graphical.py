@@ -4,11 +4,11 @@ import itertools
 from fractions import Fraction
 from typing import NamedTuple
 
+from gametheory.display.blocks import Block, Lines, Step
 from gametheory.errors import GameError
+from gametheory.teaching.drawings import graph
 from gametheory.teaching.methods.frame import Found
-from gametheory.teaching.pages.blocks import Block, Lines, Step
-from gametheory.teaching.pages.drawings import graph
-from gametheory.teaching.pages.notation import combination, say
+from gametheory.teaching.notation import combination, say
 from gametheory.teaching.players import Mix, Player
 
 

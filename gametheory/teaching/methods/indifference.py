@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from gametheory.display.blocks import Block, Lines, Part, Step
 from gametheory.matrix.equilibria import solve_fractions
 from gametheory.teaching.methods.frame import Found, listed
-from gametheory.teaching.pages.blocks import Block, Lines, Step
-from gametheory.teaching.pages.notation import Sentence, combination, numbered, say, vector
+from gametheory.teaching.notation import combination, numbered, say, vector
 from gametheory.teaching.players import Mix, Player, capital
 
 
@@ -77,7 +77,7 @@ def _sound_solution(player: Player, used: Sequence[int], replies: Sequence[int])
     return player.mix(dict(zip(used, found.row, strict=True))) if found.value >= 0 else None
 
 
-def _fault(player: Player, mix: Mix, guessed_reply: int) -> Sentence | None:
+def _fault(player: Player, mix: Mix, guessed_reply: int) -> list[Part] | None:
     other, results = player.opponent, player.results(mix)
     if min(mix) < 0:
         move = mix.index(min(mix))
@@ -90,7 +90,7 @@ def _fault(player: Player, mix: Mix, guessed_reply: int) -> Sentence | None:
     return say(template, capital(other.name(better)), results[better], results[guessed_reply], other.noun)
 
 
-def _passes(player: Player, mix: Mix, replies: Sequence[int]) -> Sentence:
+def _passes(player: Player, mix: Mix, replies: Sequence[int]) -> list[Part]:
     other, results = player.opponent, player.results(mix)
     if not (left_out := [reply for reply in other.moves if reply not in replies]):
         return say("No probability is negative.")

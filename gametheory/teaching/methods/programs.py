@@ -1,8 +1,8 @@
 """The two players' linear programs, written out."""
 
+from gametheory.display.blocks import Block, Lines, Step
 from gametheory.teaching.methods.frame import Found
-from gametheory.teaching.pages.blocks import Block, Lines, Step
-from gametheory.teaching.pages.notation import combination, numbered, say
+from gametheory.teaching.notation import combination, numbered, say
 from gametheory.teaching.players import Player
 
 

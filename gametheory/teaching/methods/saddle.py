@@ -2,10 +2,10 @@
 
 import itertools
 
+from gametheory.display.blocks import Lines, Step
 from gametheory.errors import GameError
 from gametheory.teaching.methods.frame import Found, payoff_table
-from gametheory.teaching.pages.blocks import Lines, Step
-from gametheory.teaching.pages.notation import bracketed, maths, say
+from gametheory.teaching.notation import bracketed, maths, say
 from gametheory.teaching.players import Player
 
 

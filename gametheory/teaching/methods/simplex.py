@@ -6,14 +6,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from gametheory import display
+from gametheory.display.blocks import Block, Lines, Part, Step, Table
+from gametheory.display.page import Page
 from gametheory.errors import GameError
 from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.types import Exact
-from gametheory.teaching.methods.frame import Found, Problem, listed
-from gametheory.teaching.pages.blocks import Block, Lines, Step, Table
-from gametheory.teaching.pages.notation import Part, Sentence, combination, maths, numbered, say, vector
-from gametheory.teaching.pages.page import Page, Working
+from gametheory.teaching.methods.frame import Found, Problem, Working, listed
+from gametheory.teaching.notation import combination, maths, numbered, say, vector
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,8 +30,6 @@ class Tableau:
     basis: tuple[int, ...]
     shift: int
     history: tuple[Step, ...]
-
-    _repr_html_ = display.notebook_view
 
     @property
     def variables(self) -> list[str]:
@@ -84,6 +81,9 @@ class Tableau:
 
     def __repr__(self) -> str:
         return repr(self.page())
+
+    def _repr_html_(self) -> str:
+        return self.page()._repr_html_()
 
     def _improving(self) -> list[int]:
         return np.flatnonzero(self.cells[-1] < 0).tolist()
@@ -160,7 +160,7 @@ class Tableau:
         y = [self.cells[self.basis.index(j), -1] if j in self.basis else Fraction(0) for j in columns]
         p, q = tuple(x / total), tuple(each / total for each in y)
         unshifted = f" - {self.shift}" if self.shift else ""
-        lines: list[Sentence] = [
+        lines: list[list[Part]] = [
             say("$y = {}$, from the values, so $q = y/z = {}$", vector(y), vector(q)),
             say("$x = {}$, from the last line under the slacks, so $p = x/z = {}$", vector(x), vector(p)),
             say("$V = 1/z{} = {}$", unshifted, 1 / total - self.shift),

@@ -10,15 +10,13 @@ from string import Template
 import numpy as np
 
 from gametheory import display
-from gametheory.arena.matches import Match
 from gametheory.arena.replays import Replay
 from gametheory.arena.tournaments import Tournament
+from gametheory.display.colours import FIRST, OWNERS, SECOND
 from gametheory.games.commentary import commentary
 from gametheory.planetwars.state import State
-from gametheory.views.colours import FIRST, OWNERS, SECOND
-from gametheory.views.maps.chart import Chart
-from gametheory.views.maps.labels import FONT_SIZE, Label
-from gametheory.views.notebook.markup import block, cell, heading, summary, table
+from gametheory.plot.map_layout import FONT_SIZE, Label, MapLayout
+from gametheory.views.markup import as_html, cell, heading, table, view
 
 _THEMES = """<style>
 [data-jp-theme-light=true] iframe[title=Replay] { color-scheme: light }
@@ -26,16 +24,14 @@ _THEMES = """<style>
 </style>"""
 
 
-def view(thing: object) -> str | None:
-    match thing:
-        case Replay():
-            # A notebook that is not trusted drops the frame, so the result is written out too.
-            return block(repr(thing)) + _THEMES + _frame(thing)
-        case Match():
-            return summary(thing.blocks())
-        case Tournament():
-            return _cross_table(thing) + "".join(map(block, thing.notes))
-    return None
+@view.register
+def _replay(replay: Replay) -> str:
+    """A notebook that is not trusted drops the frame, so the result is written out too."""
+    height = 660 if isinstance(replay.start, State) else 250 + 16 * repr(replay.start).count("\n")
+    size = f"width:100%;max-width:680px;height:{height}px;border:0"
+    page, untrusted = escape(replay_page(replay)), "Trust this notebook, or run the cell, to watch the game."
+    frame = f'<iframe title="Replay" sandbox="allow-scripts" srcdoc="{page}" style="{size}">{untrusted}</iframe>'
+    return as_html([repr(replay)]) + _THEMES + frame
 
 
 def replay_page(replay: Replay) -> str:
@@ -61,13 +57,13 @@ def _caption(replay: Replay, step: int) -> str:
 
 def _map(replay: Replay[State]) -> dict[str, object]:
     """One layout for the whole game, with room for each planet's largest garrison, so that no number jumps about."""
-    chart = Chart(dataclasses.replace(replay.start, ships=np.max([state.ships for state in replay], axis=0)))
+    layout = MapLayout(dataclasses.replace(replay.start, ships=np.max([state.ships for state in replay], axis=0)))
     return {
-        "size": chart.size.tolist(),
+        "size": layout.size.tolist(),
         "font": FONT_SIZE,
-        "discs": np.column_stack([chart.centres, chart.radii]).round(1).tolist(),
-        "garrisons": [_place(*each) for each in chart.garrisons.items()],
-        "numbers": [_place(*each) for each in chart.numbers.items()],
+        "discs": np.column_stack([layout.centres, layout.radii]).round(1).tolist(),
+        "garrisons": [_place(*each) for each in layout.garrisons.items()],
+        "numbers": [_place(*each) for each in layout.numbers.items()],
     }
 
 
@@ -76,20 +72,14 @@ def _place(planet: int, label: Label) -> dict[str, object]:
     return {"planet": planet, "box": np.append(label.at, label.size).round(1).tolist(), "leader": leader}
 
 
-def _frame(replay: Replay) -> str:
-    height = 660 if isinstance(replay.start, State) else 250 + 16 * repr(replay.start).count("\n")
-    size = f"width:100%;max-width:680px;height:{height}px;border:0"
-    page, untrusted = escape(replay_page(replay)), "Trust this notebook, or run the cell, to watch the game."
-    return f'<iframe title="Replay" sandbox="allow-scripts" srcdoc="{page}" style="{size}">{untrusted}</iframe>'
-
-
+@view.register
 def _cross_table(tournament: Tournament) -> str:
     lines = [[*map(heading, ("", *tournament.cross_table.columns, "Elo (95%)", "Nash weight", "Nash average"))]]
     for name, scores in tournament.cross_table.iterrows():
         own = tournament.standings.loc[name]
         ratings = f"{own.elo:+z.0f} ± {own.elo_margin:.0f}", *map(display.share, (own.nash_weight, own.nash_average))
         lines.append([heading(name), *map(_score, scores), *map(cell, ratings)])
-    return f"{table(lines)}<small>Each cell is the row's score against the column.</small>"
+    return f"{table(lines)}<small>Each cell is the row's score against the column.</small>{as_html(tournament.notes)}"
 
 
 def _score(score: float) -> str:

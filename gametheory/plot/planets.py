@@ -8,14 +8,13 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, FancyBboxPatch, Polygon
 from matplotlib.text import Text
 
+from gametheory.display.colours import OWNER_NAMES, OWNERS, VALUE
 from gametheory.planetwars import analysis
 from gametheory.planetwars.candidates.moves import MoveLike
 from gametheory.planetwars.rules.position import Position
 from gametheory.planetwars.state import State
-from gametheory.views.colours import OWNER_NAMES, OWNERS, VALUE
-from gametheory.views.maps.chart import KEY, Chart
-from gametheory.views.maps.labels import FONT_SIZE, Label
-from gametheory.views.plots.style import axes, ink, key, legend_below, legend_beside
+from gametheory.plot.map_layout import FONT_SIZE, KEY, Label, MapLayout
+from gametheory.plot.style import axes, ink, legend_below, legend_beside, legend_entry
 
 
 def position(state: Position, first: MoveLike = (), second: MoveLike = (), ax: Axes | None = None) -> Axes:
@@ -39,17 +38,17 @@ def position(state: Position, first: MoveLike = (), second: MoveLike = (), ax: A
         >>> state = pw.example()
         >>> ax = gt.plot.position(state, pw.candidates(state, 1)[0])
     """
-    ax, chart = axes(ax, (6.5, 6.5)), Chart(state, [first], [second])
-    for centre, radius, owner in zip(chart.centres, chart.radii, state.owner, strict=True):
+    layout, ax = MapLayout(state, [first], [second]), axes(ax, (6.5, 6.5))
+    for centre, radius, owner in zip(layout.centres, layout.radii, state.owner, strict=True):
         ax.add_artist(Circle(tuple(centre), radius, facecolor=OWNERS[owner]))
-    for layer in chart.base, *chart.moves[0], *chart.moves[1]:
+    for layer in layout.base, *layout.moves[0], *layout.moves[1]:
         for arrow in layer.arrows:
             ax.add_line(Line2D(*arrow.shaft.T, color=arrow.colour, linestyle="--" if arrow.is_dashed else "-"))
             ax.add_artist(Polygon(arrow.head, facecolor=arrow.colour, edgecolor="black", linewidth=0.3, zorder=3))
         for label in layer.labels:
             _draw_label(ax, label)
-    legend_below(ax, KEY, [*_keys(), key(">", ink(), "fleet")])
-    ax.set(aspect="equal", xlim=(0, chart.size[0]), ylim=(chart.size[1], 0))
+    legend_below(ax, KEY, [*_keys(), legend_entry(">", ink(), "fleet")])
+    ax.set(aspect="equal", xlim=(0, layout.size[0]), ylim=(layout.size[1], 0))
     ax.set_title(f"Turn {state.turn}: {state.total_ships(1)} ships against {state.total_ships(2)}")
     ax.set_axis_off()
     return ax
@@ -93,10 +92,9 @@ def planet_future(
         >>> import gametheory as gt
         >>> ax = gt.plot.planet_future(gt.games.planetwars.example(), 1)
     """
-    ax = axes(ax, (7, 3.8))
     attack, future = analysis.full_attack(state, planet, first, second), analysis.future(state, first, second)
     turns, owner, ships = (state.turn + np.arange(len(future.owner)), future.owner[:, planet], future.ships[:, planet])
-    sign = np.array([1, 1, -1])
+    ax, sign = axes(ax, (7, 3.8)), np.array([1, 1, -1])
     for who in np.unique(owner):
         ax.bar(
             turns[owner == who], sign[who] * ships[owner == who], color=OWNERS[who], label=f"held by {OWNER_NAMES[who]}"
@@ -137,4 +135,4 @@ def ownership(future: analysis.Future, ax: Axes | None = None) -> Axes:
 
 
 def _keys() -> list[Line2D]:
-    return [key("o", colour, name) for colour, name in zip(OWNERS, OWNER_NAMES, strict=True)]
+    return [legend_entry("o", colour, name) for colour, name in zip(OWNERS, OWNER_NAMES, strict=True)]

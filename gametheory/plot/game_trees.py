@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 
 from gametheory import display
 from gametheory.core.protocols import Position
+from gametheory.display.colours import FIRST, NEUTRAL, SECOND, VALUE
 from gametheory.errors import LimitError
 from gametheory.extensive.from_position import tree_of
 from gametheory.extensive.game import ExtensiveGame
@@ -16,8 +17,7 @@ from gametheory.extensive.nodes import CHANCE, InformationSet, Node, unnamed_out
 from gametheory.extensive.solution import TreeSolution
 from gametheory.matrix.payoffs import to_fraction
 from gametheory.matrix.types import Number
-from gametheory.views.colours import FIRST, NEUTRAL, SECOND, VALUE
-from gametheory.views.plots.style import axes, finished, ink, key, legend_below, plain
+from gametheory.plot.style import axes, finished, ink, legend_below, legend_entry, plain
 
 MOST_LEAVES = 64
 MOST_LEVELS = 12
@@ -79,9 +79,9 @@ def game_tree(thing: Position | TreeSolution, ax: Axes | None = None) -> Axes:
             ax.annotate(payoff, point, (6, 0), textcoords="offset points", va="center", weight="bold", size=9)
     for node, members in sets.items():
         _draw_set(ax, node, members)
-    keys = [key(_MARKERS[player], _COLOURS[player], plain(game.players[player - 1], 20)) for player in (1, 2)]
+    keys = [legend_entry(_MARKERS[player], _COLOURS[player], plain(game.players[player - 1], 20)) for player in (1, 2)]
     if any(node.player == CHANCE for node in sets):
-        keys.append(key(_MARKERS[CHANCE], _COLOURS[CHANCE], "chance"))
+        keys.append(legend_entry(_MARKERS[CHANCE], _COLOURS[CHANCE], "chance"))
     if game.has_hidden_information:
         keys.append(Line2D([], [], linestyle="--", color=NEUTRAL, label="one information set"))
     legend_below(ax, f"Payoffs are to {plain(game.players[0], 20)}", keys)

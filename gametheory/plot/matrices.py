@@ -1,4 +1,4 @@
-"""Pictures of matrix games, their solutions, and what closes in on V."""
+"""Pictures of a matrix game and its solution: the payoffs, and the geometry of the minimax theorem."""
 
 import itertools
 import math
@@ -6,29 +6,26 @@ from fractions import Fraction
 from typing import cast
 
 import numpy as np
+import scipy
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
 from matplotlib.patches import Rectangle
 from mpl_toolkits.mplot3d import Axes3D
-from numpy.typing import NDArray
 
 from gametheory import display
+from gametheory.display.colours import FIRST, NEUTRAL, SECOND, SERIES, VALUE
+from gametheory.display.excerpts import Excerpt, Side
 from gametheory.errors import GameError
 from gametheory.matrix.conversion import GameLike, as_game
-from gametheory.matrix.double_oracle import DoubleOracle
-from gametheory.matrix.dynamics import Learning
 from gametheory.matrix.sampled.result import Estimate, to_the_width
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
-from gametheory.matrix.types import Labels, Numbers
+from gametheory.matrix.types import Floats, Labels, Numbers
+from gametheory.plot.style import LETTER, axes, finished, ink, legend_beside, plain
 from gametheory.search.comparison_result import Comparison
-from gametheory.views.colours import FIRST, NEUTRAL, SECOND, SERIES, VALUE
-from gametheory.views.excerpts import Excerpt, Side
-from gametheory.views.plots.style import LETTER, axes, finished, ink, legend_below, legend_beside, plain
 
 _MOST_WRITTEN, _MOST_LABELLED, _MOST_OUTLINED = 14, 24, 64  # moves a side
-_MOST_NAMED_LINES, _MOST_LINES = 12, 200
-_MOST_POINTS = 2000
+_MOST_NAMED, _MOST_LINES = 12, 200
 _MOST_EXACT = 400  # cells
 _SMALLEST_FONT = 4.5
 _PAYOFFS = LinearSegmentedColormap.from_list("payoffs", [SECOND, "#F7F7F7", FIRST])
@@ -58,9 +55,10 @@ def heat_map(
     else:
         game = as_game(thing)
         value = np.asarray(game).min() / 2 + np.asarray(game).max() / 2
+    centre = float(value) if centre is None else _finite("centre", centre)
     rows, cols = _labelled(1, game.rows, row, 30), _labelled(2, game.cols, col, 20)
     error = thing.cell_error if isinstance(thing, Comparison) else 0.0
-    part = Excerpt(game, rows, cols, [] if row is None else [value], error)
+    part = Excerpt(game.payoffs, rows, cols, [] if row is None else [value], error)
     cells = np.ndenumerate(game.payoffs) if max(game.shape) <= _MOST_WRITTEN else ()
     written = {cell: part.payoff(payoff) for cell, payoff in cells}
     letters = len(game.cols) * (max(map(len, written.values()), default=0) + 1)
@@ -68,7 +66,7 @@ def heat_map(
     beside = 2 + 10 * LETTER * max(map(display.text_width, across))
     is_ours = ax is None
     ax = axes(ax, (min(max(7, beside + 3.5, beside + letters * 8 * LETTER), 20), max(5, 2 + 0.2 * len(across))))
-    norm = CenteredNorm(float(value) if centre is None else centre)
+    norm = CenteredNorm(centre)
     image = ax.imshow(np.asarray(game), cmap=_PAYOFFS, norm=norm, aspect="auto", interpolation="nearest")
     finished(ax.figure.colorbar(image, ax=ax, label="payoff to player 1", fraction=0.05, pad=0.02).ax)
     room = (ax.figure.bbox.width / ax.figure.dpi - beside) if is_ours else ax.bbox.width / ax.figure.dpi
@@ -91,6 +89,12 @@ def heat_map(
     return finished(ax, rows.names, cols.names)
 
 
+def _finite(name: str, number: float) -> float:
+    if not math.isfinite(float(number)):
+        raise GameError(f"{name} must be a finite number, not {number}")
+    return float(number)
+
+
 def _labelled(player: int, labels: Labels, weights: Numbers | None, width: int) -> Side:
     """The moves that get a tick: all of them, or where there is no room, some at even spaces."""
     ticks = range(0, len(labels), 1 if len(labels) <= _MOST_LABELLED else math.ceil(len(labels) / 12))
@@ -101,7 +105,7 @@ def _ticks(side: Side) -> list[str]:
     return [plain(side.name(k)) + (f" ({side.shares[k]})" if k in side.shares else "") for k in side.shown]
 
 
-def _solved(thing: GameLike | Solution) -> Solution:
+def solved(thing: GameLike | Solution) -> Solution:
     """In fractions, if a small game was given in them."""
     if isinstance(thing, Solution):
         return thing
@@ -124,12 +128,14 @@ def envelope(game: GameLike | Solution, ax: Axes | None = None, *, at: float | N
         >>> import gametheory as gt
         >>> ax = gt.plot.envelope(gt.games.penalty_kick(), at=0.5)
     """
-    solution = _solved(game)
+    solution = solved(game)
     game = solution.game
     if game.shape[0] != 2:
         raise GameError(f"the envelope is for a game with 2 rows, and this has {game.shape[0]}")
+    if at is not None and not 0 <= at <= 1:
+        raise GameError(f"at is a probability, from 0 to 1, not {at}")
     (top, bottom), ax = np.asarray(game), axes(ax, (7, 4))
-    cols = Side(2, game.cols, solution.col, _MOST_NAMED_LINES, width=20)
+    cols = Side(2, game.cols, solution.col, _MOST_NAMED, width=20)
     for j, (dashes, colour) in zip(cols.shown, itertools.product(["-", "--"], SERIES), strict=False):
         ax.plot([0, 1], [bottom[j], top[j]], dashes, lw=1.2, color=colour, label=f"against {plain(cols.name(j))}")
     if others := len(top) - len(cols.shown):
@@ -170,7 +176,7 @@ def saddle_surface(game: GameLike, ax: Axes3D | None = None) -> Axes3D:
     game = as_game(game)
     if game.shape != (2, 2):
         raise GameError(f"the saddle surface is for a 2 x 2 game, and this is {game.shape[0]} x {game.shape[1]}")
-    solution, payoffs, shares = _solved(game), np.asarray(game), np.linspace(0, 1, 21)
+    solution, payoffs, shares = solved(game), np.asarray(game), np.linspace(0, 1, 21)
     row, col, value = solution.row.astype(float), solution.col.astype(float), float(solution.value)
     mixes, grid = np.column_stack([shares, 1 - shares]), np.meshgrid(shares, shares, indexing="ij")
     ax = cast(Axes3D, axes(ax, (6.5, 5.5), projection="3d"))
@@ -178,7 +184,7 @@ def saddle_surface(game: GameLike, ax: Axes3D | None = None) -> Axes3D:
     ax.plot_surface(*grid, mixes @ payoffs @ mixes.T, cmap=_PAYOFFS, alpha=0.85, edgecolor=NEUTRAL, linewidth=0.2)
     ax.plot([row[0]] * 2, [0, 1], row @ payoffs[:, ::-1], color=ink(), label="player 1 mixes optimally")
     ax.plot([0, 1], [col[0]] * 2, payoffs[::-1] @ col, "--", color=ink(), label="player 2 mixes optimally")
-    ax.plot(row[:1], col[:1], [value], "o", color=VALUE, markersize=9, label=_value_of(solution))
+    ax.plot(row[:1], col[:1], [value], "o", color=VALUE, markersize=9, label=value_of(solution))
     rows, cols = display.Names(game.rows, 1, 20, [0]), display.Names(game.cols, 2, 20, [0])
     ax.set(xlabel=f"chance of {plain(rows[0])}", ylabel=f"chance of {plain(cols[0])}")
     ax.set_zlabel("expected payoff")
@@ -187,113 +193,81 @@ def saddle_surface(game: GameLike, ax: Axes3D | None = None) -> Axes3D:
     return finished(ax, rows, cols)
 
 
-def _value_of(solution: Solution) -> str:
+def value_of(solution: Solution) -> str:
     return f"V = {display.rounded(solution.as_shown(solution.value))}"
 
 
-def simplex(*runs: Learning, ax: Axes | None = None, player: int = 1) -> Axes:
-    """The paths of learners' average strategies, in the triangle of a player's three moves.
+def separating_line(game: GameLike, ax: Axes | None = None, *, level: float | None = None) -> Axes:
+    """The columns as points, their convex hull K, and the line that parts K from the quadrant B below a level.
+
+    The line's normal is a mix of the rows that guarantees at least the level. Above V, the sets overlap.
 
     Args:
-        *runs: What `fictitious_play` and the other learners return, all for one game.
+        game: A game with two rows.
         ax: The axes to draw on. By default, new ones.
-        player: 1 for the rows, or 2 for the columns.
+        level: B holds the points with no coordinate above this. By default V, at which the sets touch.
 
     Returns:
         The axes.
 
     Example:
         >>> import gametheory as gt
-        >>> ax = gt.plot.simplex(gt.fictitious_play(gt.games.rock_paper_scissors()))
+        >>> ax = gt.plot.separating_line([[8, 0, 6], [-1, 3, 2]], level=0.5)
     """
-    game, ax = runs[0].game, axes(ax, (5.5, 5))
-    solution = solve(game)
-    labels, optimal = (game.rows, solution.row) if player == 1 else (game.cols, solution.col)
-    if len(labels) != 3:
-        raise GameError(f"the simplex is for a player with 3 moves, and this one has {len(labels)}")
-    corners = np.array([[0, 0], [1, 0], [0.5, 3**0.5 / 2]])
-    ax.fill(*corners.T, fill=False, edgecolor=NEUTRAL)
-    names = display.Names(labels, player, 20)
-    for name, corner, lift in zip(names.values(), corners, (-14, -14, 6), strict=True):
-        ax.annotate(plain(name), corner, xytext=(0, lift), textcoords="offset points", ha="center")
-    for run, colour in zip(runs, itertools.cycle(SERIES)):
-        path = (run.row if player == 1 else run.col)[_thinned(len(run.row))] @ corners
-        ax.plot(*path.T, color=colour, linewidth=1.2, label=run.method, marker="o", markevery=[0], markersize=5)
-    ax.plot(*optimal @ corners, "*", color=ink(), markersize=12, label="optimal")
-    ax.set(aspect="equal", xlim=(-0.12, 1.12), ylim=(-0.08, 0.95))
-    ax.set_axis_off()
-    legend_below(ax, "average strategy; a dot is step 1", columns=2)
-    return finished(ax, names)
+    game = as_game(game)
+    if game.shape[0] != 2:
+        raise GameError(f"the separating line is for a game with 2 rows, and this has {game.shape[0]}")
+    columns, solution = np.asarray(game).T, solve(game)
+    value = float(solution.value)
+    level = value if level is None else _finite("level", level)
+    least, most = np.minimum(columns.min(axis=0), level), np.maximum(columns.max(axis=0), level)
+    margin = (most - least).max() / 5 or 1
+    (left, bottom), (right, top), ax = least - margin, most + margin, axes(ax, (8, 4.2))
 
-
-def bounds(*runs: Learning | DoubleOracle, ax: Axes | None = None) -> Axes:
-    """Lower and upper bounds, closing in on V step by step.
-
-    Args:
-        *runs: What the learners or `double_oracle` return, all for one game.
-        ax: The axes to draw on. By default, new ones.
-
-    Returns:
-        The axes.
-
-    Example:
-        >>> import gametheory as gt
-        >>> game = gt.games.penalty_kick()
-        >>> ax = gt.plot.bounds(gt.fictitious_play(game), gt.regret_matching_plus(game))
-    """
-    ax = axes(ax, (6.5, 4))
-    for run, colour in zip(runs, itertools.cycle(SERIES)):
-        if isinstance(run, DoubleOracle):
-            method, (lower, upper) = "Double oracle", np.transpose(run.history)
-        else:
-            method, lower, upper = run.method, run.lower, run.upper
-        steps = _thinned(len(lower))
-        ax.fill_between(steps + 1, lower[steps], upper[steps], color=colour, alpha=0.15, linewidth=0)
-        ax.plot(steps + 1, lower[steps], color=colour, linewidth=1.2, label=method)
-        ax.plot(steps + 1, upper[steps], color=colour, linewidth=1.2)
-    if isinstance(runs[0], Learning) or runs[0].solved:
-        solution = _solved(runs[0].game)
-        ax.axhline(float(solution.value), color=ink(), linestyle=":", label=_value_of(solution))
-    ax.set(xscale="log", xlabel="step", ylabel="proved bounds on V")
-    ax.legend(frameon=False)
-    return finished(ax)
-
-
-def bracket(comparison: Comparison, ax: Axes | None = None) -> Axes:
-    """Alpha-beta moving first, V, and alpha-beta moving second, on one line.
-
-    Args:
-        comparison: What `compare` returns.
-        ax: The axes to draw on. By default, new ones.
-
-    Returns:
-        The axes.
-
-    Example:
-        >>> import gametheory as gt
-        >>> ax = gt.plot.bracket(gt.compare(gt.games.penalty_kick()))
-    """
-    ax = axes(ax, (7, 1.7))
-    low, value, high = comparison.maximin, comparison.value, comparison.minimax
-    reach = (high - low) or max(1, abs(value) / 100)
-    first, between, second = display.together(*comparison.shown_values())
-    if comparison.interval[0] < comparison.interval[1]:
-        between, _, _, first, second = to_the_width(value, *comparison.interval, low, high)
-    ax.plot([low, high], [0, 0], color=NEUTRAL, linewidth=4, zorder=0)
-    marks = (
-        (low, f"alpha-beta moving first\n{first}", FIRST, ">", (-10, 0), "right"),
-        (high, f"alpha-beta moving second\n{second}", SECOND, "<", (10, 0), "left"),
-        (value, f"V = {between}", VALUE, "o", (0, 16), "center"),
+    # Joggling lets the hull be a segment.
+    corners = (
+        columns[scipy.spatial.ConvexHull(columns - least, qhull_options="QJ").vertices] if len(columns) > 3 else columns
     )
-    for at, text, colour, marker, offset, side in marks:
-        ax.plot(at, 0, marker, color=colour, markersize=12)
-        ax.annotate(text, (at, 0), xytext=offset, textcoords="offset points", ha=side, va="center")
-    ax.set(xlim=(low - reach, high + reach), ylim=(-0.7, 1.1), yticks=[], xlabel="value to player 1")
-    ax.spines[["left", "top", "right"]].set_visible(False)
-    ax.locator_params("x", nbins=5)
+    ax.fill(*corners.T, facecolor=f"{SECOND}55", edgecolor=SECOND, label="K: mixes of the columns")
+    quadrant = f"B: no row above {display.rounded(solution.as_shown(level))}"
+    ax.fill_between([left, level], bottom, level, facecolor=f"{FIRST}55", edgecolor=FIRST, label=quadrant)
+    ax.plot(*corners.T, "o", color=SECOND)
+    if len(columns) <= _MOST_NAMED:
+        ax.plot(*columns.T, "o", color=SECOND)
+        for label, column in zip(game.cols, columns, strict=True):
+            ax.annotate(plain(label), column, xytext=(5, 5), textcoords="offset points")
+
+    if abs(level - value) <= 1e-6 * margin:
+        _draw_line(ax, solution.col @ columns, solution.row, margin)
+        ax.plot(level, level, "o", color=ink(), label="(V, V)")
+    elif level < value:
+        in_hull = _nearest_to_quadrant(columns, level)
+        in_quadrant = np.minimum(in_hull, level)
+        _draw_line(ax, in_hull, in_hull - in_quadrant, margin)
+        ax.plot(*np.transpose([in_hull, in_quadrant]), "o:", color=ink(), label="k and b, the closest points")
+        for name, point in ("k", in_hull), ("b", in_quadrant):
+            ax.annotate(name, tuple(point), xytext=(-12, -12), textcoords="offset points", style="italic")
+    ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", title=plain(game.title))
+    ax.set(xlabel=f"payoff to {plain(game.rows[0])}", ylabel=f"payoff to {plain(game.rows[1])}")
+    legend_beside(ax)
     return finished(ax)
 
 
-def _thinned(count: int) -> NDArray[np.int_]:
-    """Enough of the steps to draw a smooth line on a logarithmic axis."""
-    return np.unique(np.geomspace(1, count, _MOST_POINTS).round().astype(int)) - 1
+def _nearest_to_quadrant(columns: Floats, level: float) -> Floats:
+    """The point of the columns' hull that is nearest to the quadrant.
+
+    The distance is the least of |(A - level) y + slack| over mixes y and slack >= 0. Since that scales with y, asking
+    for the sum of y to be near 1 gives the same mix as asking for it to be 1.
+    """
+    shifted = (columns - level).T
+    system = np.block([[shifted / np.abs(shifted).max(), np.eye(2)], [np.ones(len(columns)), np.zeros(2)]])
+    weights = scipy.optimize.nnls(system, [0, 0, 1])[0][: len(columns)]
+    return weights @ columns / weights.sum()
+
+
+def _draw_line(ax: Axes, through: Floats, normal: Floats, length: float) -> None:
+    first, second = display.together(*(display.Computed(share, 1e-9) for share in normal / normal.sum()))
+    arrow = normal * length / np.linalg.norm(normal)
+    along = through + np.array([-arrow[1], arrow[0]])
+    ax.axline(tuple(through), tuple(along), color=VALUE, label=f"the line, with normal\np = ({first}, {second})")
+    ax.annotate("", tuple(through + arrow), tuple(through), arrowprops={"arrowstyle": "-|>", "color": VALUE, "lw": 2})

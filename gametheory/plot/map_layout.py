@@ -1,22 +1,161 @@
-"""A position and its moves as shapes and labels, in pixels from the top left."""
+"""Where everything goes on a Planet Wars map, in pixels from the top left. Plots, notebooks and replays draw this."""
 
 import collections
+import copy
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from gametheory.display.colours import OWNERS
 from gametheory.matrix.types import Floats
 from gametheory.planetwars.candidates.moves import Move, MoveLike, Order, checked_order
 from gametheory.planetwars.rules.position import Position
-from gametheory.views.colours import OWNERS
-from gametheory.views.maps.arrows import HEAD, Arrow, arrowhead, paths
-from gametheory.views.maps.labels import Label, Sheet, beside, box_size
 
+HEAD = 10
+SHORTEST = 26  # a trip with less room than this between its planets bows out until it has that much
+
+_BOWS = 6, -6, 18, -18, 32, -32, 48, -48, 68, -68
+_STEPS = np.linspace(0, 1, 81)[:, None]
+_BEZIER = np.hstack([(1 - _STEPS) ** 3, 3 * (1 - _STEPS) ** 2 * _STEPS, 3 * (1 - _STEPS) * _STEPS**2, _STEPS**3])
+FONT_SIZE = 11
+_PADDING = 3
+_COVERING = 25  # to cover a shape of weight 1 is as bad as to lie this much further off
+_GRID = 7
 KEY = "inside: ships; #: planet number; size: growth; dashed: leaves later"
 
 _SPAN, _MARGIN, _NARROWEST = 380, 40, 60
 _MOST_LABELLED = 60  # on a larger map, only the planets that the moves name
+
+
+class Arrow(NamedTuple):
+    """The points of a line, and the corners of its head with the tip first. A fleet is only a head."""
+
+    shaft: Floats
+    head: Floats
+    colour: str
+    is_dashed: bool = False
+
+    @classmethod
+    def along(cls, path: Floats, colour: str, is_dashed: bool) -> "Arrow":
+        shaft = path[: np.flatnonzero(np.hypot(*(path - path[-1]).T) >= 0.8 * HEAD)[-1] + 1]
+        return cls(shaft, arrowhead(path[-1], path[-1] - shaft[-1]), colour, is_dashed)
+
+
+def arrowhead(tip: Floats, direction: Floats) -> Floats:
+    ahead, aside = _axes(direction)
+    return tip + HEAD * np.array([0 * ahead, 0.4 * aside - ahead, -0.4 * aside - ahead])
+
+
+def paths(source: int, target: int, centres: Floats, radii: Floats, size: Floats) -> list[Floats]:
+    """Curves from one planet's rim to another's. The first are the straightest that keep clear of other planets."""
+    start, end = centres[source], centres[target]
+    (ahead, aside), length = _axes(end - start), np.hypot(*(end - start))
+    rated = []
+    for bow in _BOWS:
+        lead = ahead * min(length / 3, length / 2 - 0.7 * abs(bow))  # below zero, the curve opens into a loop
+        curve = _BEZIER @ np.array([start, start + lead + bow * aside, end - lead + bow * aside, end])
+        is_inside = np.linalg.norm(curve[:, None] - centres, axis=2) < radii + 1
+        shown = ~is_inside[:, source] & ~is_inside[:, target]
+        path = curve[shown]
+        if np.hypot(*np.diff(path, axis=0).T).sum() >= SHORTEST and np.hypot(*(path - path[-1]).T).max() >= HEAD:
+            is_lost = ((path < 4) | (path > size - 4)).any()
+            rated.append((is_lost + is_inside[shown].any(axis=1).mean() + abs(bow) / 1000, path))
+    return [path for _, path in sorted(rated, key=lambda pair: pair[0])]
+
+
+def _axes(direction: Floats) -> tuple[Floats, Floats]:
+    angle = np.arctan2(direction[1], direction[0])
+    return np.array([np.cos(angle), np.sin(angle)]), np.array([-np.sin(angle), np.cos(angle)])
+
+
+class Label(NamedTuple):
+    """A number in a box, which may have a `fill` and an `edge`. One that had to move has a line to its `anchor`."""
+
+    text: str
+    at: Floats
+    fill: str = "none"
+    edge: str = "none"
+    anchor: Floats | None = None
+
+    @property
+    def size(self) -> Floats:
+        return box_size(self.text)
+
+    @property
+    def is_on_an_arrow(self) -> bool:
+        """An order's count is drawn over the arrows, and a garrison's box under them."""
+        return self.edge != "none"
+
+    @property
+    def leader_end(self) -> Floats:
+        """The point of the box that is nearest to the anchor."""
+        assert self.anchor is not None
+        return np.clip(self.anchor, self.at - self.size / 2, self.at + self.size / 2)
+
+
+def box_size(text: str) -> Floats:
+    """Room for `text` in DejaVu Sans, which is wider than the other usual fonts."""
+    return np.array([FONT_SIZE * (0.64 * len(text) + 0.2 * text.count("#")) + _PADDING, FONT_SIZE + 1.5])
+
+
+def beside(text: str, centre: Floats, radius: float) -> Floats:
+    """The spots where `text` just clears a circle, from the top round."""
+    angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+    directions = np.column_stack([np.sin(angles), -np.cos(angles)])
+    return centre + directions * (radius + 1 + np.abs(directions) @ box_size(text) / 2)[:, None]
+
+
+class Sheet:
+    """The room that is left. A label never overlaps another, and keeps off the shapes where it can."""
+
+    def __init__(self, size: Floats) -> None:
+        self._size = size
+        self._centres, self._halves = np.empty((0, 2)), np.empty((0, 2))
+        self._shapes, self._radii, self._weights = np.empty((0, 2)), np.empty(0), np.empty(0)
+
+    def overlay(self) -> Self:
+        """A copy, on which labels take no room from this sheet."""
+        return copy.copy(self)
+
+    def keep_off(self, centres: Floats, radii: Floats | float, weight: float = 1) -> None:
+        """Add circles that labels should not cover. The more the `weight`, the more that matters."""
+        self._weights = np.append(self._weights, np.full(len(centres), weight))
+        self._shapes = np.vstack([self._shapes, centres])
+        self._radii = np.append(self._radii, np.broadcast_to(radii, len(centres)))
+
+    def add(self, label: Label) -> Label:
+        self._centres, self._halves = np.vstack([self._centres, label.at]), np.vstack([self._halves, label.size / 2])
+        return label
+
+    def best_of(self, text: str, spots: Floats) -> Floats | None:
+        """The earliest of the free `spots` that cover the least, or None if none is free."""
+        free = spots[self._are_free(text, spots)]
+        return free[self._covered(text, free).argmin()] if len(free) else None
+
+    def first_clear(self, text: str, spots: Floats) -> Floats | None:
+        """The best of the free `spots` that cover little or nothing, if there is one."""
+        return self.best_of(text, spots[self._covered(text, spots) < 1])
+
+    def nearest(self, text: str, anchor: Floats) -> Floats | None:
+        """A free spot anywhere, or None if the sheet is full."""
+        grid = np.mgrid[0 : self._size[0] : _GRID, 0 : self._size[1] : _GRID].reshape(2, -1).T
+        distances = np.hypot(*(grid - anchor).T)
+        for reach in 60, np.inf:
+            near = grid[distances < reach]
+            if len(free := near[self._are_free(text, near)]):
+                return free[(np.hypot(*(free - anchor).T) + _COVERING * self._covered(text, free)).argmin()]
+        return None
+
+    def _are_free(self, text: str, spots: Floats) -> np.ndarray:
+        half = box_size(text) / 2
+        are_apart = np.any(np.abs(spots[:, None] - self._centres) >= half + self._halves, axis=2)
+        are_inside = (spots >= half) & (spots <= self._size - half)
+        return np.all(are_apart, axis=1) & np.all(are_inside, axis=1)
+
+    def _covered(self, text: str, spots: Floats) -> np.ndarray:
+        gaps = np.maximum(np.abs(spots[:, None] - self._shapes) - box_size(text) / 2, 0)
+        return ((gaps**2).sum(axis=2) < self._radii**2) @ self._weights
 
 
 class Layer(NamedTuple):
@@ -24,7 +163,7 @@ class Layer(NamedTuple):
     labels: list[Label]
 
 
-class Chart:
+class MapLayout:
     """No label covers another, whichever one of each player's moves is laid over the map.
 
     Attributes:

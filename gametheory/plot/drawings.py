@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gametheory import display
-from gametheory.teaching.pages.blocks import LETTER_WIDTH, Drawing
-from gametheory.views.colours import FIRST, NEUTRAL, SECOND, VALUE
-from gametheory.views.plots.style import ink, plain
+from gametheory.display.blocks import LETTER_WIDTH, Drawing
+from gametheory.display.colours import FIRST, NEUTRAL, SECOND, VALUE
+from gametheory.plot.style import ink, plain
 
 _INCHES = 0.44  # for each of a drawing's centimetres
 _MARGIN = 0.4

@@ -1,27 +1,34 @@
-"""The small helpers that all figures share."""
+"""What all figures share: their axes, their legends, and text that any label can go into."""
 
-import textwrap
+import contextlib
+import functools
+import unicodedata
 from collections.abc import Sequence
 
 import matplotlib as mpl
+from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.ticker import ScalarFormatter
 from matplotlib.transforms import Bbox
 
 from gametheory import display
-from gametheory.views.plots.fonts import drawable, set_fonts
+from gametheory.errors import GameError
 
 _OURS = "gametheory"  # marks a figure that may be resized, as a user's own may not
 LETTER = 0.65 / 72  # about how wide a digit is, in inches for each point of the font's size
+_SYMBOLS_ONLY = "Last Resort", "STIXNonUnicode", "cm"  # Matplotlib's own, with other shapes in the letters' places
 
 
 def axes(ax: Axes | None, size: tuple[float, float], projection: str | None = None) -> Axes:
     if ax is not None:
+        if not isinstance(ax, Axes) or (ax.name == "3d") != (projection == "3d"):
+            raise GameError(f"ax must be Matplotlib axes in {3 if projection else 2} dimensions, not {ax!r}")
         return ax
     import matplotlib.pyplot as plt
 
@@ -67,12 +74,10 @@ def ink() -> str:
 
 def plain(label: object, width: int = 40) -> str:
     """A user's text, whole, in lines of `width`, and safe from being read as mathematics."""
-    text = drawable(display.one_line(label))
-    letters = max(1, width * len(text) // max(display.text_width(text), 1))
-    return textwrap.fill(text, letters).replace("$", r"\$")
+    return display.wrapped(_drawable(display.one_line(label)), width).replace("$", r"\$")
 
 
-def key(marker: str, colour: str, meaning: str) -> Line2D:
+def legend_entry(marker: str, colour: str, meaning: str) -> Line2D:
     return Line2D([], [], marker=marker, linestyle="", color=colour, label=meaning)
 
 
@@ -86,3 +91,49 @@ def legend_below(ax: Axes, note: str, keys: Sequence[Artist] = (), columns: int 
     legend = ax.legend(handles=keys, loc="upper center", ncols=columns, columnspacing=0.8, fontsize=9, frameon=False)
     legend.set_title(note, FontProperties(size=9))
     legend.set_bbox_to_anchor((0.5, 0))
+
+
+def set_fonts(artist: Artist) -> None:
+    """Gives each text the fonts that it needs."""
+    for text in artist.findobj(Text):
+        needed = map(_family_with, _lacking(text.get_text(), text.get_fontproperties()))
+        if families := [*filter(None, needed)]:
+            text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *families])])
+
+
+def _drawable(text: str) -> str:
+    """With each letter that no installed font has spelled out, since a row of boxes says nothing."""
+    for letter in _lacking(text, FontProperties()):
+        if not _family_with(letter):
+            is_invisible = unicodedata.category(letter) == "Cf"
+            text = text.replace(letter, "" if is_invisible else f"<U+{ord(letter):04X}>")
+    return text
+
+
+def _lacking(text: str, font: FontProperties) -> list[str]:
+    letters = (letter for letter in dict.fromkeys(text) if not letter.isascii())
+    return [letter for letter in letters if not _has(font_manager.findfont(font), letter)]
+
+
+def _has(path: str, letter: str) -> bool:
+    return bool(font_manager.get_font(path).get_char_index(ord(letter)))
+
+
+@functools.cache
+def _family_with(letter: str) -> str | None:
+    return next((family for family, path in _installed().items() if _has(path, letter)), None)
+
+
+@functools.cache
+def _installed() -> dict[str, str]:
+    """Each family's upright file, sans-serif first. Matplotlib's own list misses fonts newer than its cache."""
+    manager = font_manager.fontManager
+    for path in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
+        with contextlib.suppress(OSError, RuntimeError):  # Matplotlib cannot draw bitmap fonts
+            manager.addfont(path)
+    usable = {
+        font.name: font.fname
+        for font in manager.ttflist
+        if (font.style, font.weight) == ("normal", 400) and not font.name.startswith(_SYMBOLS_ONLY)
+    }
+    return {name: usable[name] for name in sorted(usable, key=lambda name: ("Sans" not in name, len(name), name))}

@@ -1,11 +1,28 @@
-"""A page as LaTeX, in which a user's text stays text."""
+"""Blocks as LaTeX, in which a user's text stays text."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from fractions import Fraction
+from functools import singledispatch
 
-from gametheory.teaching.pages.blocks import Block, Drawing, Lines, Point, Step, Table
-from gametheory.teaching.pages.notation import Part, Sentence
+from gametheory.display.blocks import (
+    Block,
+    Drawing,
+    Lines,
+    Math,
+    Part,
+    Point,
+    Sentence,
+    Step,
+    Strategy,
+    Table,
+    numbers_in,
+    parts_of,
+    support,
+)
+from gametheory.display.labels import one_line
+from gametheory.display.numerals import Numerals, shares
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=2.2cm]{geometry}
@@ -58,12 +75,11 @@ _STROKES = {
 _ANCHORS = {"left": "west", "center": "center", "right": "east"}
 
 
-def as_latex(title: str, steps: Sequence[Step], standalone: bool) -> str:
-    paragraphs = [rf"\section*{{{_text(title)}}}"] if title else []
-    for step in steps:
-        paragraphs += [rf"\subsection*{{{_text(step.title)}}}"] if step.title else []
-        paragraphs += map(_block, step.blocks)
-    body = "\n\n".join(paragraphs)
+def as_latex(blocks: Sequence[Block], title: str = "", *, standalone: bool = True) -> str:
+    """A whole document or, without `standalone`, a part to put in another."""
+    show = Numerals(numbers_in(blocks))
+    heading = [rf"\section*{{{_text(title)}}}"] if title else []
+    body = "\n\n".join([*heading, *(_latex(block, show) for block in blocks)])
     if not standalone:  # the user's own preamble knows the user's language
         return "% Needs amsmath, graphicx and tikz, and with pdflatex, \\usepackage[T1]{fontenc}.\n" + body + "\n"
     body, count = re.subn(rf"[^{_LATIN}\n]+", _in_another_script, body)
@@ -80,53 +96,77 @@ def _text(words: str) -> str:
     return re.sub(r"([-,'])(?=\1)", r"\1\\kern0pt", escaped)  # or -- would become a dash
 
 
-def _part(part: Part, style: str = "") -> str:
-    return _text(part) if isinstance(part, str) else f"${style}{part.tex}$"
+def _part(part: Part, show: Numerals, style: str = "") -> str:
+    if isinstance(part, str):
+        return _text(part)
+    if isinstance(part, Math):
+        return f"${style}{part.tex}$"
+    tex = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", show(part))
+    tex = re.sub(r"e\+?(-?\d+)", r"\\times10^{\1}", tex).replace("inf", r"\infty")
+    return f"${style}{tex}$"
 
 
-def _sentence(parts: Sentence, style: str = "") -> str:
-    return "".join(_part(part, style) for part in parts)
+@singledispatch
+def _latex(block: Block, show: Numerals) -> str:
+    raise TypeError(f"{block!r} is not a block")
 
 
-def _block(block: Block) -> str:
-    match block:
-        case Lines():
-            lines = (_sentence(line, r"\displaystyle ") for line in block.lines)
-            return "{\\leftskip=2em\n" + "\\par\n".join(lines) + "\\par}"
-        case Table():
-            return _fitted(_table(block))
-        case Drawing():
-            return _fitted(_drawing(block))
-    return _sentence(block)
+@_latex.register(str)
+@_latex.register(list)
+def _sentence(sentence: Sentence, show: Numerals, style: str = "") -> str:
+    return "".join(_part(part, show, style) for part in parts_of(sentence))
 
 
-def _fitted(box: str) -> str:
-    """Centred, and shrunk if it is wider than the page."""
-    width = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
-    return f"\\begin{{center}}\\resizebox{{{width}}}{{!}}{{%\n{box}}}\\end{{center}}"
+@_latex.register(Lines)
+def _equations(block: Lines, show: Numerals) -> str:
+    lines = (_sentence(line, show, r"\displaystyle ") for line in block.lines)
+    return "{\\leftskip=2em\n" + "\\par\n".join(lines) + "\\par}"
 
 
-def _table(table: Table) -> str:
+@_latex.register(Strategy)
+def _strategy(block: Strategy, show: Numerals) -> str:
+    played = support(block.weights)
+    weights = block.weights[played]
+    written = weights if isinstance(weights[0], Fraction) else shares(weights)
+    lines = Lines([[share, f" {one_line(block.labels[k])}"] for k, share in zip(played, written, strict=True)])
+    return f"{_latex(block.heading, show)}\n\n{_latex(lines, show)}"
+
+
+@_latex.register(Table)
+def _table(table: Table, show: Numerals) -> str:
     (below, beside), lines = table.margins, []
-    columns = "l|" + "r" * (len(table.cells[0]) - 1 - beside) + "|r" * beside
+    aligns = ["l" if table.is_set_left(j) else "r" for j in range(len(table.cells[0]))]
+    columns = "".join("|" * (j == 1 or j >= len(aligns) - beside) + align for j, align in enumerate(aligns))
     for i, line in enumerate(table.cells):
-        cells = [
-            rf"\fbox{{{_part(part)}}}" if (i - 1, j - 1) in table.marked else _part(part) for j, part in enumerate(line)
-        ]
+        cells = (_part(part, show) for part in line)
+        boxed = (rf"\fbox{{{cell}}}" if table.is_marked(i, j) else cell for j, cell in enumerate(cells))
         is_ruled = i == 0 or (below and i == len(table.cells) - 1 - below)
-        lines.append(" & ".join(cells) + (r" \\ \hline" if is_ruled else r" \\"))
+        lines.append(" & ".join(boxed) + (r" \\ \hline" if is_ruled else r" \\"))
     start = rf"\renewcommand{{\arraystretch}}{{1.4}}\begin{{tabular}}{{{columns}}}"
-    return "\n".join([start, *lines, r"\end{tabular}"])
+    return _fitted(start, *lines, r"\end{tabular}")
 
 
-def _drawing(drawing: Drawing) -> str:
+@_latex.register(Drawing)
+def _drawing(drawing: Drawing, show: Numerals) -> str:
     lines = [r"\begin{tikzpicture}[every node/.style={font=\small,inner sep=0.5pt,fill=white}]"]
     for stroke in drawing.strokes:
         lines.append(rf"\path[{_STROKES[stroke.style]}] {' -- '.join(map(_point, stroke.points))};")
     for caption in drawing.captions:
         words = re.sub(r"(?<![\w-])-(?=\d)", "$-$", _text(caption.text))
         lines.append(rf"\node[anchor={_ANCHORS[caption.align]}] at {_point(caption.at)} {{{words}}};")
-    return "\n".join([*lines, r"\end{tikzpicture}"])
+    return _fitted(*lines, r"\end{tikzpicture}")
+
+
+@_latex.register(Step)
+def _step(step: Step, show: Numerals) -> str:
+    heading = [rf"\subsection*{{{_text(step.title)}}}"] if step.title else []
+    return "\n\n".join([*heading, *(_latex(block, show) for block in step.blocks)])
+
+
+def _fitted(*lines: str) -> str:
+    """Centred, and shrunk if it is wider than the page."""
+    box, width = "\n".join(lines), r"\ifdim\width>\linewidth\linewidth\else\width\fi"
+    return f"\\begin{{center}}\\resizebox{{{width}}}{{!}}{{%\n{box}}}\\end{{center}}"
 
 
 def _point(point: Point) -> str:

@@ -5,12 +5,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Circle, Rectangle
 
+from gametheory.core.protocols import chances_of
+from gametheory.display.colours import FIRST, NEUTRAL, OWNERS, SECOND
 from gametheory.errors import GameError, player_number
 from gametheory.games.grids import DOWN, RIGHT, STAND, Pursuit, Soccer
 from gametheory.markov.solution import MarkovSolution
 from gametheory.matrix.types import Floats
-from gametheory.views.colours import FIRST, NEUTRAL, OWNERS, SECOND
-from gametheory.views.plots.style import axes
+from gametheory.plot.style import axes
 
 _GAINS = LinearSegmentedColormap.from_list("gain", ["white", FIRST])
 _LEADS = LinearSegmentedColormap.from_list("lead", [SECOND, "white", FIRST])
@@ -31,7 +32,7 @@ def board(position: Soccer | Pursuit, ax: Axes | None = None) -> Axes:
         >>> import gametheory as gt
         >>> ax = gt.plot.board(gt.games.soccer())
     """
-    ax = _empty_board(position, ax)
+    ax = _empty_board(_on_a_board(position), ax)
     for player in 1, 2:
         _piece(ax, position, player)
     return ax
@@ -46,7 +47,7 @@ def policy(
 
     Args:
         solution: What `gt.solve_markov` found for soccer or the pursuit.
-        position: By default, the start.
+        position: By default, the start. If chance moves there, as at a toss for the ball, its likeliest outcome.
         player: Whose policy to draw.
         ax: Where to draw.
 
@@ -57,12 +58,14 @@ def policy(
         >>> import gametheory as gt
         >>> ax = gt.plot.policy(gt.solve_markov(gt.games.pursuit(3, 3), 0.9), player=2)
     """
-    position = solution.start if position is None else position
+    given, player = _on_a_board(solution.start if position is None else position), player_number(player)
+    if (position := first_decision(given)) is None:
+        raise GameError(f"the game ends here with no move left to make, so there is no policy to draw:\n{given!r}")
+    solution.state_of(position)  # refuses a position of another game
     ax = _empty_board(position, ax)
-    solution.state_of(position)
     values = np.full((position.height, position.width), np.nan)
     for square, (row, column) in enumerate(np.ndindex(values.shape)):
-        moved = position._replace(first=square) if player_number(player) == 1 else position._replace(second=square)
+        moved = position._replace(first=square) if player == 1 else position._replace(second=square)
         if moved in solution:
             values[row, column] = solution.values[solution.state_of(moved)]
             _arrows(ax, column, row, solution.strategy(moved, player))
@@ -76,9 +79,21 @@ def policy(
     return ax
 
 
-def _empty_board(position: Soccer | Pursuit, ax: Axes | None) -> Axes:
+def first_decision(position: Soccer | Pursuit) -> Soccer | Pursuit | None:
+    """The position itself or, if chance moves there, its likeliest outcome at which the players move."""
+    if outcomes := chances_of(position):
+        decisions = (first_decision(after) for _, after in sorted(outcomes, key=lambda outcome: -outcome[0]))
+        return next(filter(None, decisions), None)
+    return position if position.moves(1) else None
+
+
+def _on_a_board(position: object) -> Soccer | Pursuit:
     if not isinstance(position, Soccer | Pursuit):
         raise GameError(f"only soccer and the pursuit have a board to draw, and not {type(position).__name__}")
+    return position
+
+
+def _empty_board(position: Soccer | Pursuit, ax: Axes | None) -> Axes:
     ax = axes(ax, (6, 4.2))
     for row, column in np.ndindex(position.height, position.width):
         ax.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, edgecolor=NEUTRAL))

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gametheory import display
-from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.types import Labels, Number, Numbers
-
-Indices = Sequence[int]
+from gametheory.display.blocks import support
+from gametheory.display.labels import Names
+from gametheory.display.numerals import Computed, Number, Numerals, shares
 
 
 class Side:
@@ -17,20 +16,20 @@ class Side:
     def __init__(
         self,
         player: int,
-        labels: Labels,
-        weights: Numbers | None,
+        labels: Sequence[object],
+        weights: NDArray | None,
         most: int = 14,
-        wanted: Indices = (),
+        wanted: Sequence[int] = (),
         width: int = 40,
     ) -> None:
         self.player, self.labels = player, labels
-        self.played = {} if weights is None else {k: weights[k] for k in display.support(weights)}
+        self.played = {} if weights is None else {k: weights[k] for k in support(weights)}
         self.ranked = list(dict.fromkeys([*wanted, *self.played, *range(min(most, len(labels)))]))[:most]
         self.shown = sorted(self.ranked)
         self.left_out = len(self.played.keys() - self.shown)
-        self.names = display.Names(labels, player, width, self.shown)
+        self.names = Names(labels, player, width, self.shown)
         weights_shown = {k: self.played[k] for k in self.shown if k in self.played}
-        self.shares = dict(zip(weights_shown, display.shares([*weights_shown.values()]), strict=True))
+        self.shares = dict(zip(weights_shown, shares([*weights_shown.values()]), strict=True))
 
     def name(self, k: int) -> str:
         """The label of a move that is shown, or its abbreviation, which `names.key` explains."""
@@ -44,16 +43,20 @@ class Excerpt:
     """
 
     def __init__(
-        self, game: MatrixGame, rows: Side, cols: Side, beside: Iterable[Number] = (), error: float = 0.0
+        self, payoffs: NDArray, rows: Side, cols: Side, beside: Iterable[Number] = (), error: float = 0.0
     ) -> None:
-        self.game, self.rows, self.cols, self._error = game, rows, cols, error
-        self.row_min, self.col_max = game.payoffs.min(axis=1), game.payoffs.max(axis=0)
-        cells = game.payoffs[np.ix_(rows.shown, cols.shown)].flat
-        payoffs = [*cells, *self.row_min[rows.shown], *self.col_max[cols.shown], self.row_min.max(), self.col_max.min()]
-        self._spread = float(max(payoffs)) - float(min(payoffs)) if game.payoffs.dtype.kind == "f" else 0.0
-        numbers = [*map(self.number, payoffs)]
-        self.show = display.Numerals([*numbers, *beside])
+        self.payoffs, self.rows, self.cols, self._error = payoffs, rows, cols, error
+        self.row_min, self.col_max = payoffs.min(axis=1), payoffs.max(axis=0)
+        cells = payoffs[np.ix_(rows.shown, cols.shown)].flat
+        shown = [*cells, *self.row_min[rows.shown], *self.col_max[cols.shown], self.row_min.max(), self.col_max.min()]
+        self._spread = float(max(shown)) - float(min(shown)) if payoffs.dtype.kind == "f" else 0.0
+        numbers = [*map(self.number, shown)]
+        self.show = Numerals([*numbers, *beside])
         self.is_rounded = any(map(self.show.is_rounded, numbers))
+
+    @property
+    def is_whole(self) -> bool:
+        return self.payoffs.shape == (len(self.rows.shown), len(self.cols.shown))
 
     def is_played(self, i: int, j: int) -> bool:
         return i in self.rows.played and j in self.cols.played
@@ -63,7 +66,7 @@ class Excerpt:
         if not isinstance(payoff, float | np.floating):
             return payoff
         value = float(str(payoff))  # 0.1 in single precision is still 0.1
-        return display.Computed(value, self._error or 1e-14 * min(abs(value), self._spread))
+        return Computed(value, self._error or 1e-14 * min(abs(value), self._spread))
 
     def payoff(self, value: Number) -> str:
         """A cell or a margin."""

@@ -1,0 +1,16 @@
+from .boards import board as board
+from .boards import policy as policy
+from .game_trees import game_tree as game_tree
+from .matrices import envelope as envelope
+from .matrices import heat_map as heat_map
+from .matrices import saddle_surface as saddle_surface
+from .matrices import separating_line as separating_line
+from .planets import ownership as ownership
+from .planets import planet_future as planet_future
+from .planets import position as position
+from .results import bounds as bounds
+from .results import bracket as bracket
+from .results import gain_against_risk as gain_against_risk
+from .results import intervals as intervals
+from .results import simplex as simplex
+from .search_trees import search_tree as search_tree

@@ -1,1 +1,0 @@
-"""How things show themselves in a notebook, as HTML. Colours are translucent, so any theme shows through."""
