@@ -1,15 +1,14 @@
-"""Candidates that grow by double oracle (McMahan, Gordon and Blum 2003), from a best-response function."""
+"""Candidates that grow by double oracle, from a best-response function."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
-import numpy as np
-
 from gametheory.core.evaluators import checked_payoffs
-from gametheory.core.protocols import Evaluator, Move, MoveGenerator, UsersPosition, index_of
+from gametheory.core.protocols import Evaluator, Move, MoveGenerator, UsersPosition
 from gametheory.errors import GameError, whole_number
-from gametheory.matrix.equilibria import solve_floats
+from gametheory.matrix.double_oracle import RestrictedGame, played
 from gametheory.matrix.types import Floats
 
 Responder: TypeAlias = Callable[[UsersPosition, int, Sequence[Move], Floats], Move]
@@ -84,28 +83,16 @@ class Grower:
         rows, cols = (list(self._start(position, player))[: self._plan.most] for player in (1, 2))
         if not rows or not cols:
             return [rows, cols]
-        payoffs = checked_payoffs(self._evaluate, position, rows, cols)
+        game = RestrictedGame(partial(checked_payoffs, self._evaluate, position), rows, cols)
+        best_row, best_col = (partial(self.respond, position, player) for player in (1, 2))
         while True:
-            solved = solve_floats(payoffs)
-            row, col = self.respond(position, 1, cols, solved.col), self.respond(position, 2, rows, solved.row)
-            shape = len(rows), len(cols)
-            if self._has_room(rows, row):
-                across = checked_payoffs(self._evaluate, position, [row], cols)
-                if across[0] @ solved.col > solved.upper + self._plan.tolerance:
-                    rows, payoffs = [*rows, row], np.vstack([payoffs, across])
-            if self._has_room(cols, col):
-                down = checked_payoffs(self._evaluate, position, rows, [col])
-                if solved.row @ down[: len(solved.row), 0] < solved.lower - self._plan.tolerance:
-                    cols, payoffs = [*cols, col], np.hstack([payoffs, down])
-            if shape == (len(rows), len(cols)):
-                return [rows, cols]
+            shape = game.payoffs.shape
+            game.grow(best_row, best_col, self._plan.tolerance, self._plan.most)
+            if game.payoffs.shape == shape:
+                return [game.rows, game.cols]
 
     def respond(self, position: UsersPosition, player: int, moves: list[Move], weights: Floats) -> Move:
-        played = np.flatnonzero(weights)
-        response = self._plan.best_response(position, player, [moves[k] for k in played], weights[played])
+        response = self._plan.best_response(position, player, *played(moves, weights))
         if response is None:
             raise GameError(f"the best-response function returned None for player {player}, and not a move")
         return response
-
-    def _has_room(self, moves: list[Move], move: Move) -> bool:
-        return len(moves) < self._plan.most and index_of(moves, move) is None

@@ -1,21 +1,113 @@
 """Games too large to write down: solve a small part, add each player's best response, and repeat."""
 
+import contextlib
 import math
 import time
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Generic, Self, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
 from gametheory import display
 from gametheory.errors import GameError, whole_number
+from gametheory.matrix.equilibria import solve_floats
 from gametheory.matrix.game import MatrixGame
+from gametheory.matrix.refine import Equilibrium
 from gametheory.matrix.simplex import allowed_gap
-from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats
 
-Row = TypeVar("Row", bound=Hashable)
-Col = TypeVar("Col", bound=Hashable)
+Row = TypeVar("Row")
+Col = TypeVar("Col")
+
+
+class Step(NamedTuple):
+    """The restricted game's equilibrium, and what the best responses to it get: `lower` <= V <= `upper`."""
+
+    equilibrium: Equilibrium
+    lower: float
+    upper: float
+
+
+class RestrictedGame(Generic[Row, Col]):
+    """The strategies found so far, and their payoffs. `table` scores some rows against some columns."""
+
+    def __init__(self, table: Callable[[list[Row], list[Col]], Floats], rows: list[Row], cols: list[Col]) -> None:
+        self._table = table
+        self.rows, self.cols, self.payoffs = rows, cols, table(rows, cols)
+
+    def grow(
+        self,
+        best_row: Callable[[list[Col], Floats], Row],
+        best_col: Callable[[list[Row], Floats], Col],
+        least_gain: float = -math.inf,
+        most: float = math.inf,
+    ) -> Step:
+        """One step of the double oracle (McMahan, Gordon and Blum 2003). If it is interrupted, nothing changes.
+
+        A new response is added if it gains more than `least_gain` and its side has fewer than `most` strategies.
+        """
+        rows, cols, payoffs, solved = self.rows, self.cols, self.payoffs, solve_floats(self.payoffs)
+        row, col = best_row(*played(cols, solved.col)), best_col(*played(rows, solved.row))
+        i, j = _place_of(row, rows), _place_of(col, cols)
+        across = self._table([row], cols)[0] if i is None else payoffs[i]
+        upper = float(across @ solved.col)
+        if i is None and len(rows) < most and upper > solved.upper + least_gain:
+            rows, payoffs = [*rows, row], np.vstack([payoffs, across])
+        down = self._table(rows, [col])[:, 0] if j is None else payoffs[:, j]
+        lower = float(solved.row @ down[: len(solved.row)])
+        if j is None and len(cols) < most and lower < solved.lower - least_gain:
+            cols, payoffs = [*cols, col], np.column_stack([payoffs, down])
+        self.rows, self.cols, self.payoffs = rows, cols, payoffs
+        return Step(solved, lower, upper)
+
+
+def played(strategies: Sequence[Row], weights: Floats) -> tuple[list[Row], Floats]:
+    """Those with a chance of being played, and their chances."""
+    places = np.flatnonzero(weights)
+    return [strategies[k] for k in places.tolist()], weights[places]
+
+
+def _place_of(strategy: object, strategies: Sequence[object]) -> int | None:
+    return next((k for k, known in enumerate(strategies) if _are_equal(known, strategy)), None)
+
+
+def _are_equal(first: object, second: object) -> bool:
+    """Arrays are compared whole. An object that cannot say, as when it holds arrays, equals only itself."""
+    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
+        return np.array_equal(first, second)  # type: ignore[arg-type]
+    try:
+        return first is second or bool(first == second)
+    except ValueError:
+        are_alike = isinstance(first, list | tuple) and isinstance(second, type(first)) and len(first) == len(second)
+        return are_alike and all(map(_are_equal, first, second))  # type: ignore[call-overload]
+
+
+class Mixture(Mapping[Row, float]):
+    """Probabilities by strategy, for strategies that cannot be a dict's keys, such as lists, arrays and bots."""
+
+    def __init__(self, strategies: list[Row], weights: list[float]) -> None:
+        self._strategies, self._weights = strategies, weights
+
+    def __getitem__(self, strategy: Row) -> float:
+        if (place := _place_of(strategy, self._strategies)) is None:
+            raise KeyError(strategy)
+        return self._weights[place]
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._strategies)
+
+    def __len__(self) -> int:
+        return len(self._strategies)
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join(f"{strategy!r}: {weight!r}" for strategy, weight in self.items()) + "}"
+
+
+def _mixture(strategies: list[Row], weights: Floats) -> Mapping[Row, float]:
+    try:
+        return dict(zip(strategies, weights.tolist(), strict=True))
+    except TypeError:
+        return Mixture(strategies, weights.tolist())
 
 
 class DoubleOracle(Generic[Row, Col]):
@@ -25,11 +117,10 @@ class DoubleOracle(Generic[Row, Col]):
         payoff, rows, cols, best_row, best_col: As in `double_oracle`.
 
     Attributes:
-        row, col: Mixed strategies, as dicts of probabilities.
+        row, col: Mixed strategies, as dicts of probabilities. If a strategy cannot be hashed, a mapping stands in.
         lower, upper: What `row` guarantees, and the most that `col` concedes.
         solved: Whether the bounds have met.
         history: The bounds after each step.
-        game: The restricted game, over the strategies found so far.
 
     Example:
         >>> import gametheory as gt
@@ -53,15 +144,18 @@ class DoubleOracle(Generic[Row, Col]):
         if not rows or not cols:
             raise GameError("each player needs at least one strategy to start from")
         self._payoff = payoff
-        self._best_row = best_row or _exhaustive_oracle(rows, lambda row, col: self._cell(row, col))
-        self._best_col = best_col or _exhaustive_oracle(cols, lambda col, row: -self._cell(row, col))
-        rows = [*dict.fromkeys(rows)] if best_row else rows[:1]
-        cols = [*dict.fromkeys(cols)] if best_col else cols[:1]
-        self.game, self._rows, self._cols = MatrixGame(self._table(rows, cols), rows, cols), rows, cols
+        self._best_row, rows = _oracle(best_row, rows, self._cell)
+        self._best_col, cols = _oracle(best_col, cols, lambda col, row: -self._cell(row, col))
+        self._restricted = RestrictedGame(self._table, rows, cols)
         self.lower, self.upper, self.solved = -math.inf, math.inf, False
-        self.row: dict[Row, float] = {}
-        self.col: dict[Col, float] = {}
+        self.row: Mapping[Row, float] = {}
+        self.col: Mapping[Col, float] = {}
         self.history: list[tuple[float, float]] = []
+
+    @property
+    def game(self) -> MatrixGame:
+        """The restricted game, over the strategies found so far."""
+        return MatrixGame(self._restricted.payoffs, self._restricted.rows, self._restricted.cols)
 
     @property
     def value(self) -> float:
@@ -93,28 +187,22 @@ class DoubleOracle(Generic[Row, Col]):
         return self
 
     def _step(self) -> None:
-        game, rows, cols, solution = self.game, self._rows, self._cols, solve(self.game)
-        row, col = _mix(rows, solution.row), _mix(cols, solution.col)
-        best_row, best_col = self._best_row(dict(col)), self._best_col(dict(row))
-        across, down = self._table([best_row], cols), self._table(rows, [best_col])
-        lower, upper = float(solution.row @ down[:, 0]), float(across[0] @ solution.col)
-        slack = allowed_gap(game.payoffs.min(), game.payoffs.max()) + 4 * math.ulp(solution.value)
-        for name, shortfall in ("best_row", solution.upper - upper), ("best_col", lower - solution.lower):
+        restricted = self._restricted
+        rows, cols, payoffs = restricted.rows, restricted.cols, restricted.payoffs
+        solved, lower, upper = restricted.grow(self._best_row, self._best_col)
+        slack = allowed_gap(payoffs.min(), payoffs.max()) + 4 * math.ulp(solved.upper)
+        for name, shortfall in ("best_row", solved.upper - upper), ("best_col", lower - solved.lower):
             if shortfall > 1000 * slack:
-                raise GameError(f"{name} did not give a best response: a known strategy does {shortfall:.3g} better")
+                raise GameError(
+                    f"{name} did not give a best response: a known strategy does {shortfall:.3g} better. If payoff "
+                    "is random, seed it, so that a pair always gets the same number"
+                )
         if lower > self.lower:
-            self.lower, self.row = min(lower, float(solution.lower)), row
+            self.lower, self.row = min(lower, float(solved.lower)), _mixture(*played(rows, solved.row))
         if upper < self.upper:
-            self.upper, self.col = max(upper, float(solution.upper)), col
+            self.upper, self.col = max(upper, float(solved.upper)), _mixture(*played(cols, solved.col))
         self.history.append((self.lower, self.upper))
-        new_row, new_col = best_row not in rows, best_col not in cols
-        self.solved = bool(self.upper - self.lower <= slack) or not (new_row or new_col)
-        grown = np.block([[game.payoffs, down], [across, self._table([best_row], [best_col])]])
-        if new_row:
-            rows = [*rows, best_row]
-        if new_col:
-            cols = [*cols, best_col]
-        self.game, self._rows, self._cols = MatrixGame(grown[: len(rows), : len(cols)], rows, cols), rows, cols
+        self.solved = bool(self.upper - self.lower <= slack) or restricted.payoffs.shape == payoffs.shape
 
     def _table(self, rows: Sequence[Row], cols: Sequence[Col]) -> Floats:
         return np.array([[self._cell(row, col) for col in cols] for row in rows])
@@ -143,10 +231,10 @@ def double_oracle(
     steps: int | None = None,
     seconds: float = math.inf,
 ) -> DoubleOracle[Row, Col]:
-    """Solve a game that is too large to write down. Strategies can be any hashable values.
+    """Solve a game that is too large to write down. Strategies can be any values, bots and arrays included.
 
     Args:
-        payoff: The row player's payoff, given a row and a column.
+        payoff: The row player's payoff, given a row and a column. It must be the same each time.
         rows: All the row player's strategies or, with `best_row`, just some to start from.
         cols: Likewise for the column player.
         best_row: Gives a best response to a dict of the columns' probabilities. By default, every row is tried.
@@ -166,16 +254,21 @@ def double_oracle(
     )
 
 
-def _mix(labels: Sequence[Row], weights: Floats) -> dict[Row, float]:
-    return {labels[k]: float(weights[k]) for k in np.flatnonzero(weights).tolist()}
+def _oracle(
+    best: Callable[[dict[Col, float]], Row] | None, strategies: list[Row], gain: Callable[[Row, Col], float]
+) -> tuple[Callable[[list[Col], Floats], Row], list[Row]]:
+    """A player's best-response function, and the strategies to start from. With no `best`, it tries them all."""
+    if best is not None:
+        with contextlib.suppress(TypeError):
+            strategies = [*dict.fromkeys(strategies)]
+        return lambda others, weights: best(cast(dict[Col, float], _mixture(others, weights))), strategies
+    against: dict[int, Floats] = {}  # by the other's id, which lasts since the restricted game holds it
 
+    def try_all(others: list[Col], weights: Floats) -> Row:
+        for other in others:
+            if id(other) not in against:
+                against[id(other)] = np.array([gain(own, other) for own in strategies])
+        gains = sum(weight * against[id(other)] for other, weight in zip(others, weights, strict=True))
+        return strategies[int(np.argmax(gains))]
 
-def _exhaustive_oracle(strategies: list[Row], gain: Callable[[Row, Col], float]) -> Callable[[dict[Col, float]], Row]:
-    against: dict[Col, Floats] = {}
-
-    def best_response(mix: dict[Col, float]) -> Row:
-        for other in mix.keys() - against.keys():
-            against[other] = np.array([gain(own, other) for own in strategies])
-        return strategies[int(np.argmax(sum(weight * against[other] for other, weight in mix.items())))]
-
-    return best_response
+    return try_all, strategies[:1]

@@ -1,16 +1,24 @@
-"""The optimal strategy of greatest entropy: find the essential moves, and then spread the weight over them."""
+"""The optimal strategy of greatest entropy: find the essential moves, and then spread the weight over them.
+
+A move is essential if some optimal strategy plays it. Any other does worse than V against some optimal strategy of the
+other player. So a player's optimal strategies are the mixes of its essential moves that get exactly V against the
+other's, and at least V against the rest.
+"""
 
 import contextlib
+from typing import NamedTuple
 
 import numpy as np
 
 from gametheory.errors import GameError, SolverError
 from gametheory.matrix.conversion import GameLike, as_game
-from gametheory.matrix.essential import ROUNDING, TooCloseError, essential_exactly, essential_in_floats, is_nonzero
-from gametheory.matrix.optimal import are_the_only_optima, solved_exactly
+from gametheory.matrix.optimal import are_the_only_optima, best_optimal, solved_exactly
 from gametheory.matrix.payoffs import as_floats, as_fractions
+from gametheory.matrix.refine import basic_strategies, condition_of, find_basis, tableau_at
 from gametheory.matrix.types import Exact, Floats, Mask, Numbers
 
+_ROUNDING, _CLEAR = 1e-11, 1e-8  # beside payoffs of size 1; floats cannot vouch for a number between the two
+_WORST_CONDITION = 1e7
 _SHORTFALL = 1e-12  # how far below V a strategy may get, beside payoffs of size 1
 _SMALL = 1e-4  # beside payoffs of size 1
 _RESIDUE = 1e-14  # what is left of a tie between numbers such as 0.55 - 0.5 and 0.5 - 0.45
@@ -40,18 +48,18 @@ def max_entropy(game: GameLike) -> tuple[Floats, Floats]:
         [0.25, 0.25, 0.5]
     """
     game = as_game(game)
-    with contextlib.suppress(TooCloseError, SolverError):
+    with contextlib.suppress(_TooCloseError, SolverError):
         return _both_in_floats(game.payoffs)
-    excess, row, col = solved_exactly(game)
+    excess, row, col = solved_exactly(game.payoffs)
     if are_the_only_optima(excess, row, col):
         return row.astype(float), col.astype(float)
-    rows, cols = essential_exactly(excess, col)
+    rows, cols = _essential_exactly(excess, col)
     return _from_whole_numbers(excess, rows, cols, row), _from_whole_numbers(-excess.T, cols, rows, col)
 
 
 def _both_in_floats(table: Numbers) -> tuple[Floats, Floats]:
     payoffs = _scaled(table)
-    (rows, cols), (value, row, col) = essential_in_floats(payoffs)
+    (rows, cols), (value, row, col) = _essential_in_floats(payoffs)
     return _from_floats(payoffs, value, rows, cols, row), _from_floats(-payoffs.T, -value, cols, rows, col)
 
 
@@ -62,16 +70,16 @@ def _scaled(table: Numbers) -> Floats:
     try:
         halves = as_floats(table)[0] / 2  # so that no difference overflows
     except GameError:
-        raise TooCloseError from None
+        raise _TooCloseError from None
     centred = halves - halves.min(axis=1).max()
     size = np.abs(centred).max()
     if table.dtype.kind == "f":
         is_blurred = size < _TINY and table.min() < table.max()
     else:
-        distinct = 1 + np.count_nonzero(np.diff(np.unique(centred)) > ROUNDING * size + _TINY)
+        distinct = 1 + np.count_nonzero(np.diff(np.unique(centred)) > _ROUNDING * size + _TINY)
         is_blurred = distinct < len(set(table.ravel().tolist()))
     if is_blurred or _are_dwarfed(halves, size) or _are_dwarfed(centred, size):
-        raise TooCloseError
+        raise _TooCloseError
     return centred / (size or 1)
 
 
@@ -79,21 +87,21 @@ def _are_dwarfed(payoffs: Floats, size: float) -> bool:
     """Whether any is lost beside `size`, or many are so small that their products would be."""
     sizes = np.abs(payoffs)
     sizes = sizes[sizes > _RESIDUE * min(size, 1)]
-    return bool((sizes < ROUNDING * size).any() or np.count_nonzero(sizes < _SMALL * size) > len(sizes) / 10)
+    return bool((sizes < _ROUNDING * size).any() or np.count_nonzero(sizes < _SMALL * size) > len(sizes) / 10)
 
 
 def _from_floats(payoffs: Floats, value: float, rows: Mask, cols: Mask, vertex: Floats) -> Floats:
     """The row player's strategy, given the essential `rows` and `cols`, and one optimal strategy."""
     excess, strategy = payoffs[rows] - value, np.zeros(len(rows))
-    matters = np.abs(excess).max(axis=0) > ROUNDING
+    matters = np.abs(excess).max(axis=0) > _ROUNDING
     directions, sizes, _ = np.linalg.svd(excess[:, cols & matters], full_matrices=False)
-    equalities = directions[:, is_nonzero(sizes)]
+    equalities = directions[:, _is_nonzero(sizes)]
     if equalities.shape[1] >= len(excess) - 1:
         strategy[rows] = np.maximum(vertex[rows], 0)
     else:
         strategy[rows] = _most_even(equalities, excess[:, ~cols])
     if not (strategy[rows] @ excess).min() >= -_SHORTFALL:
-        raise TooCloseError
+        raise _TooCloseError
     return strategy / strategy.sum()
 
 
@@ -146,3 +154,96 @@ def _residual(target: Floats, free: Floats, nonnegative: Floats) -> Floats:
         shares, _ = nnls(columns / np.linalg.norm(columns, axis=0), wanted, maxiter=_MOST_FITS)
         span = np.linalg.qr(np.hstack([free, nonnegative[:, shares > 0]]))[0]
     return target - span @ (span.T @ target)
+
+
+class _Essential(NamedTuple):
+    rows: Mask
+    cols: Mask
+
+
+class _Vertex(NamedTuple):
+    """V, and an extreme optimal strategy for each player."""
+
+    value: float
+    row: Floats
+    col: Floats
+
+
+class _TooCloseError(Exception):
+    """Floating point cannot tell whether some number is zero."""
+
+
+def _is_nonzero(numbers: Floats) -> Mask:
+    """Of numbers that should not be negative."""
+    is_clear = numbers > _CLEAR
+    if not (is_clear | (np.abs(numbers) < _ROUNDING)).all():
+        raise _TooCloseError
+    return is_clear
+
+
+def _essential_in_floats(payoffs: Floats) -> tuple[_Essential, _Vertex]:
+    """For payoffs of size 1 at most.
+
+    One solution settles each variable of the LP that is positive, or whose counterpart for the other player is. The
+    rest of its tableau is a smaller game, in which a player gets 0 or more with just the ways of leaving that solution
+    and staying optimal. So that game is solved in turn.
+    """
+    m = len(payoffs)
+    can_be_positive, labels = np.zeros(sum(payoffs.shape), bool), np.arange(sum(payoffs.shape))
+    first = None
+    while payoffs.size:
+        basis, _ = find_basis(payoffs)
+        if not condition_of(payoffs, basis) < _WORST_CONDITION:
+            raise _TooCloseError
+        row, col = basic_strategies(payoffs, basis)
+        against_cols, against_rows = row @ payoffs, payoffs @ col
+        value = against_cols @ col
+        positive = _is_nonzero(np.concatenate([row, against_cols - value]))
+        held_at_zero = _is_nonzero(np.concatenate([value - against_rows, col]))
+        if first is None:
+            first = _Vertex(float(value), row, col)
+        elif _is_nonzero(np.abs([value])).item():
+            can_be_positive[labels] = value > 0
+            break
+        can_be_positive[labels[positive]] = True
+        is_open = ~positive & ~held_at_zero
+        if not is_open.any():
+            break
+        tableau = tableau_at(payoffs, basis, row, col)
+        down, across = (np.flatnonzero(is_open[part]) for part in np.split(tableau.labels, [len(row)]))
+        labels = labels[tableau.labels[np.concatenate([down, len(row) + across])]]
+        rest = tableau.cells[np.ix_(down, across)]
+        rest = np.where(_is_nonzero(np.abs(rest)), rest, 0) / np.abs(rest).max(initial=1)
+        positive, is_open = _settled_by_signs(rest)
+        can_be_positive[labels[positive]] = True
+        payoffs, labels = rest[np.ix_(*np.split(is_open, [len(rest)]))], labels[is_open]
+    assert first is not None
+    return _Essential(can_be_positive[:m], ~can_be_positive[m:]), first
+
+
+def _settled_by_signs(payoffs: Floats) -> tuple[Mask, Mask]:
+    """Which probabilities and slacks can plainly be positive with no payoff below 0, and which are still open."""
+    gains, losses = payoffs > 0, payoffs < 0
+    positive, is_open = np.zeros(sum(payoffs.shape), bool), np.ones(sum(payoffs.shape), bool)
+    rows, cols = np.split(is_open, [len(payoffs)])
+    while True:
+        never_losing, never_gaining = rows & ~losses[:, cols].any(axis=1), cols & ~gains[rows].any(axis=0)
+        if not (never_losing.any() or never_gaining.any()):
+            return positive, is_open
+        # Enough of a row that never loses makes up for any loss in the columns where it gains.
+        met = cols & gains[never_losing].any(axis=0)
+        positive |= np.concatenate([never_losing, met])
+        rows &= ~never_losing & ~losses[:, never_gaining].any(axis=1)
+        cols &= ~never_gaining & ~met
+
+
+def _essential_exactly(excess: Exact, col: Exact) -> _Essential:
+    """For whole numbers in a game of value 0, in which `col` is optimal."""
+    rows = excess @ col == 0
+    replies = excess[rows]
+    limits = np.hstack([np.eye(len(replies), dtype=int).astype(object), replies])
+    always_zero = np.ones(limits.shape[1], bool)
+    while (freed := always_zero & (best_optimal(replies, limits[:, always_zero].sum(axis=1)) @ limits > 0)).any():
+        always_zero &= ~freed
+    rows[rows.copy()] = ~always_zero[: len(replies)]
+    return _Essential(rows, always_zero[len(replies) :])

@@ -6,19 +6,25 @@ start, so it follows the equilibrium from a rationality of 0 upwards, in steps t
 
 import math
 import numbers
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import overload
 
 import numpy as np
 
 from gametheory import display
 from gametheory.errors import GameError, LimitError, SolverError
+from gametheory.matrix.batches import Batch, flattened, in_stack
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
+from gametheory.matrix.payoffs import fits_floats
+from gametheory.matrix.quantal_kernel import run_quantal
 from gametheory.matrix.restricted import payoffs_from_value
 from gametheory.matrix.types import Floats
 
 MAX_MOVES = 2000
 
+_CELLS_A_SLICE = 20_000
 _NEWTON_STEPS = 8
 _MOST_STAGES = 1000
 _AS_GOOD_AS_NASH = 1e-11  # a share of the payoffs in play; much nearer than this, rounding would steer the logits
@@ -61,28 +67,102 @@ class QuantalResponse:
         return display.as_text(self.blocks())
 
 
-def quantal_response(game: GameLike, rationality: float) -> QuantalResponse:
+@dataclass(frozen=True, eq=False)
+class QuantalResponses:
+    """The fields of `QuantalResponse` for a stack of games, with the game as the first axis.
+
+    For games of different shapes, `row` and `col` are lists of arrays.
+    """
+
+    row: Floats
+    col: Floats
+    payoff: Floats
+    lower: Floats
+    upper: Floats
+    rationality: float
+
+    def __len__(self) -> int:
+        return len(self.payoff)
+
+
+@overload
+def quantal_response(game: GameLike, rationality: float) -> QuantalResponse: ...
+@overload
+def quantal_response(game: Sequence[MatrixGame], rationality: float) -> QuantalResponses: ...
+def quantal_response(game: GameLike | Sequence[MatrixGame], rationality: float) -> QuantalResponse | QuantalResponses:
     """The logit quantal response equilibrium, in which better moves are likelier but every move has a chance.
 
     Unlike an optimal strategy, it changes smoothly with the payoffs, so it does not overreact to noisy cells. For an
     m x n game, `upper - lower <= log(m * n) / rationality`.
 
     Args:
-        game: Anything that `solve` takes.
+        game: A matrix game, or many as `solve_many` takes them. Three axes always mean many games, so give a table of
+            both players' payoffs with tuples as its cells, or through `as_game`.
         rationality: From 0, which gives uniform play, to infinity, which gives optimal play. A move that is better by
             1 / rationality is played e times as often.
 
     Returns:
-        `row` and `col`, their expected `payoff`, and what they guarantee: `lower` and `upper`.
+        `row` and `col`, their expected `payoff`, and what they guarantee: `lower` and `upper`. For many games, each
+        has the game as its first axis.
 
     Example:
         >>> import gametheory as gt
         >>> [gt.quantal_response([[3, -1], [-2, 1]], r).row.round(3).tolist() for r in (0, 1, 1000)]
         [[0.5, 0.5], [0.543, 0.457], [0.429, 0.571]]
+        >>> gt.quantal_response([[[3, -1], [-2, 1]], [[5, 5, 5]]], 1).payoff.round(2).tolist()
+        [0.16, 5.0]
     """
+    _check_rationality(rationality)
+    if not _is_stack(game):
+        return _respond(as_game(game), rationality)
+    offsets: Floats
+    if type(game) is np.ndarray and fits_floats(game):
+        batch, offsets = Batch.of(game.ravel(), np.tile(game.shape[1:], (len(game), 1))), np.zeros(len(game))
+    else:
+        batch, offsets = flattened(game)  # type: ignore[arg-type]
+    flat = respond_to_batch(batch, rationality)
+    rows, cols = batch.by_game(flat.row, 1), batch.by_game(flat.col, 2)
+    payoff, lower, upper = offsets + flat.payoff, offsets + flat.lower, offsets + flat.upper
+    return replace(flat, row=rows, col=cols, payoff=payoff, lower=lower, upper=upper)
+
+
+def respond_to_batch(batch: Batch, rationality: float, threads: int | None = None) -> QuantalResponses:
+    """`quantal_response` for `Batch.of(cells, shapes)`, with `row` and `col` flat too."""
+    _check_rationality(rationality)
+    cells, shapes, starts = batch
+    (rows, cols), results = batch.blank_strategies(), np.full((len(shapes), 3), np.nan)
+
+    def respond_to_slice(part: slice) -> None:
+        run_quantal(cells, shapes[part], starts[part], float(rationality), rows, cols, results[part])
+
+    batch.share_out(respond_to_slice, _CELLS_A_SLICE, threads)
+    for index in np.flatnonzero(np.isnan(results[:, 0])).tolist():
+        try:
+            found = _respond(MatrixGame(batch.game(index)), rationality)
+        except GameError as error:
+            raise in_stack(error, index) from None
+        batch.strategy(rows, 1, index)[:], batch.strategy(cols, 2, index)[:] = found.row, found.col
+        results[index] = found.payoff, found.lower, found.upper
+    payoff, lower, upper = results.T.copy()
+    return QuantalResponses(rows, cols, payoff, lower, upper, float(rationality))
+
+
+def _check_rationality(rationality: object) -> None:
     if not (isinstance(rationality, numbers.Real) and float(rationality) >= 0):
         raise GameError(f"rationality must be a number of at least 0, not {rationality!r}")
-    game = as_game(game)
+
+
+def _is_stack(game: object) -> bool:
+    if not (isinstance(game, list | tuple) and game):
+        return getattr(game, "ndim", None) == 3
+    first = game[0]
+    if isinstance(first, list | tuple) and first:
+        is_pair = isinstance(first[0], tuple) and len(first[0]) == 2
+        return isinstance(first[0], list | tuple | np.ndarray) and not is_pair
+    return len(getattr(first, "shape", ())) == 2
+
+
+def _respond(game: MatrixGame, rationality: float) -> QuantalResponse:
     if sum(game.shape) > MAX_MOVES:
         raise LimitError(f"a quantal response is limited to {MAX_MOVES:,} moves in all, not {sum(game.shape):,}")
     # Measured from V, the likely moves' logits stay small however great the rationality.

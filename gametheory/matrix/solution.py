@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gametheory import display
 from gametheory.matrix.game import MatrixGame
+from gametheory.matrix.optimal import remarks_on_uniqueness
 from gametheory.matrix.simplex import allowed_gap
-from gametheory.matrix.types import Number, Numbers
-from gametheory.matrix.uniqueness import remarks_on_uniqueness
+from gametheory.matrix.types import Floats, Number, Numbers
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -101,13 +100,16 @@ class Solution:
 
 @dataclass(frozen=True, eq=False)
 class Solutions:
-    """The fields of `Solution` for a stack of games, with the game as the first axis."""
+    """The fields of `Solution` for a stack of games, with the game as the first axis.
 
-    value: NDArray[np.float64]
-    row: NDArray[np.float64]
-    col: NDArray[np.float64]
-    lower: NDArray[np.float64]
-    upper: NDArray[np.float64]
+    For games of different shapes, `row` and `col` are lists of arrays.
+    """
+
+    value: Floats
+    row: Floats
+    col: Floats
+    lower: Floats
+    upper: Floats
 
     def __len__(self) -> int:
         return len(self.value)

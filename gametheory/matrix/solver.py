@@ -1,11 +1,15 @@
 """`solve` and `solve_many`: choose a path for each game, and return only proved answers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gametheory._runtime.deferring import deferred_kernel
+from gametheory._runtime.kernel import kernel
 from gametheory._runtime.threads import in_slices
 from gametheory.errors import GameError
+from gametheory.matrix.batches import Batch, flattened, in_stack
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.equilibria import solve_floats, solve_fractions
 from gametheory.matrix.game import MatrixGame
@@ -13,7 +17,7 @@ from gametheory.matrix.libraries import LIBRARIES, solve_with
 from gametheory.matrix.payoffs import EXACT_IN_FLOAT, as_floats, check_shape, fits_floats
 from gametheory.matrix.simplex import QUICK_CELLS, run_simplex_many, run_simplex_once
 from gametheory.matrix.solution import Solution, Solutions
-from gametheory.matrix.types import Floats, Numbers
+from gametheory.matrix.types import Floats, Indices, Numbers
 
 METHODS = ("auto", *LIBRARIES)
 
@@ -62,25 +66,28 @@ def _run_on_integers(payoffs: Numbers, row: Floats, col: Floats) -> tuple[float,
     return run_simplex_once(floats, row, col)
 
 
-def solve_many(stack: ArrayLike, *, threads: int | None = None) -> Solutions:
+def solve_many(stack: ArrayLike | Sequence[GameLike], *, threads: int | None = None) -> Solutions:
     """Solve a stack of games, each as surely as `solve` does.
 
     Args:
-        stack: The payoffs, of shape (k, m, n).
+        stack: The payoffs, of shape (k, m, n), or a list of games of any shapes.
         threads: How many to use. By default, one a core.
 
     Returns:
-        The fields of a `Solution`, as arrays with the game as the first axis.
+        The fields of a `Solution`, as arrays with the game as the first axis. If the shapes differ, `row` and `col`
+        are lists of arrays.
 
     Example:
         >>> import gametheory as gt
         >>> gt.solve_many([[[1, 0], [0, 1]], [[3, 1], [4, 2]]]).value.tolist()
         [0.5, 2.0]
+        >>> [row.tolist() for row in gt.solve_many([[[1, 0], [0, 1]], [[7]]]).row]
+        [[0.5, 0.5], [1.0]]
     """
     try:
         games = np.asanyarray(stack)
     except ValueError:
-        raise GameError("the games in a stack must all have the same shape") from None
+        return _solve_list(stack, threads)  # type: ignore[arg-type]
     if games.ndim != 3:
         raise GameError(f"a stack of games has the shape (k, m, n), not {games.shape}")
     k, m, n = games.shape
@@ -93,11 +100,52 @@ def solve_many(stack: ArrayLike, *, threads: int | None = None) -> Solutions:
 
     if m * n <= QUICK_CELLS and fits_floats(games) and not hasattr(games, "mask"):
         in_slices(solve_slice, k, _CELLS_A_SLICE // (m * n), threads)
-    for index in np.flatnonzero(np.isnan(lower)):
-        try:
-            solution = solve(MatrixGame(games[index]))
-        except GameError as error:
-            raise type(error)(f"stack[{index}]: {error}") from None
+    for index in np.flatnonzero(np.isnan(lower)).tolist():
+        solution = _solve_missed(games[index], index)
         rows[index], cols[index] = solution.row, solution.col
         lower[index], upper[index] = solution.lower, solution.upper
     return Solutions(lower + (upper - lower) / 2, rows, cols, lower, upper)
+
+
+def _solve_missed(payoffs: Numbers, index: int) -> Solution:
+    """A game of a stack that the quick method did not prove."""
+    try:
+        return solve(MatrixGame(payoffs))
+    except GameError as error:
+        raise in_stack(error, index) from None
+
+
+def _solve_list(games: Sequence[GameLike], threads: int | None) -> Solutions:
+    batch, offsets = flattened(games)
+    flat = solve_batch(batch, threads)
+    rows, cols = batch.by_game(flat.row, 1), batch.by_game(flat.col, 2)
+    return Solutions(offsets + flat.value, rows, cols, offsets + flat.lower, offsets + flat.upper)
+
+
+def solve_batch(batch: Batch, threads: int | None = None) -> Solutions:
+    """`solve_many` for `Batch.of(cells, shapes)`, with `row` and `col` flat too."""
+    cells, shapes, starts = batch
+    (rows, cols), lower, upper = batch.blank_strategies(), np.full(len(shapes), np.nan), np.empty(len(shapes))
+
+    def solve_slice(part: slice) -> None:
+        _run_on_batch(cells, shapes[part], starts[part], rows, cols, lower[part], upper[part])
+
+    batch.share_out(solve_slice, _CELLS_A_SLICE, threads)
+    for index in np.flatnonzero(np.isnan(lower)).tolist():
+        solution = _solve_missed(batch.game(index), index)
+        batch.strategy(rows, 1, index)[:], batch.strategy(cols, 2, index)[:] = solution.row, solution.col
+        lower[index], upper[index] = solution.lower, solution.upper
+    return Solutions(lower + (upper - lower) / 2, rows, cols, lower, upper)
+
+
+@kernel
+def _run_on_batch(
+    cells: Floats, shapes: Indices, starts: Indices, rows: Floats, cols: Floats, lower: Floats, upper: Floats
+) -> None:
+    """`run_simplex` on each game that is small enough. The others keep their bounds."""
+    for k in range(len(shapes)):
+        m, n = shapes[k, 0], shapes[k, 1]
+        if m * n <= QUICK_CELLS:
+            payoffs = cells[starts[k, 0] : starts[k, 0] + m * n].reshape((m, n))
+            row, col = rows[starts[k, 1] : starts[k, 1] + m], cols[starts[k, 2] : starts[k, 2] + n]
+            lower[k], upper[k] = run_simplex_once(payoffs, row, col)

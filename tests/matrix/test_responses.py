@@ -108,6 +108,27 @@ def test_the_quantal_response_meets_its_definition_and_nears_nash(kind, rational
             assert q.col == pytest.approx(softmax(-rationality * q.row @ payoffs), abs=1e-8)
 
 
+@pytest.mark.parametrize("rationality", [0, 5, 300, 1e6])
+def test_many_quantal_responses_meet_the_definition(rationality):
+    games = [payoffs + 3 for kind in KINDS for payoffs, _ in cases(kind, 2 if rationality > 1e4 else 40)]
+    found = gt.quantal_response(games, rationality)
+    for k, payoffs in enumerate(games):
+        row, col = found.row[k], found.col[k]
+        assert row == pytest.approx(softmax(rationality * payoffs @ col), abs=1e-9 + 1e-11 * rationality)
+        assert col == pytest.approx(softmax(-rationality * row @ payoffs), abs=1e-9 + 1e-11 * rationality)
+        bounds = row @ payoffs @ col, min(row @ payoffs), max(payoffs @ col)
+        assert (found.payoff[k], found.lower[k], found.upper[k]) == pytest.approx(bounds)
+
+
+def test_three_axes_are_a_stack_unless_the_cells_are_tuples():
+    pennies = [[1, -1], [-1, 1]]
+    for stack in [pennies] * 3, np.array([pennies] * 3), [gt.MatrixGame(pennies)] * 3:
+        assert gt.quantal_response(stack, 5).row.tolist() == [[0.5, 0.5]] * 3
+    assert gt.quantal_response([[(1, -1), (1, -1)]], 5).row.tolist() == [1]
+    with pytest.raises(gt.GameError, match=r"stack\[1\]: row 2, column 1"):
+        gt.quantal_response(np.array([pennies, [[0, 0], [np.nan, 0]]]), 5)
+
+
 def test_an_offset_or_a_unit_leaves_the_quantal_response_alone():
     payoffs = np.array([[3, -1, 0], [-2, 1, 4]])
     for rationality in 2, np.inf:

@@ -85,6 +85,18 @@ def test_stacks(family):
         check_proof(*answer)
 
 
+def test_games_of_different_shapes():
+    draw = np.random.default_rng(1)
+    games = [make(draw, tuple(draw.integers(3, 9, 2))) for make in FAMILIES.values() for _ in range(3)]
+    games.append(draw.normal(size=(2, 16_000)))  # too large for the quick method
+    found = gt.solve_many(games)
+    for answer in zip(games, found.value, found.row, found.col, found.lower, found.upper, strict=True):
+        check_proof(*answer)
+    assert gt.solve_many([[[7]], np.add([[3, 0], [0, 1]], 2**60)]).row[1].tolist() == pytest.approx([0.25, 0.75])
+    with pytest.raises(gt.GameError, match=r"stack\[1\]: row 1, column 2"):
+        gt.solve_many([[[1]], [[1, np.nan]]])
+
+
 @pytest.mark.parametrize("family", ["ordinary", "degenerate", "copies", "wins", "tie-breaks"])
 def test_large_games(family):
     check(FAMILIES[family](np.random.default_rng(2), (210, 220)))

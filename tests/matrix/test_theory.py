@@ -258,6 +258,28 @@ def test_double_oracle_over_a_payoff_function(seed):
     assert all(lower - 1e-9 <= value <= upper + 1e-9 for lower, upper in oracle.history)
 
 
+@pytest.mark.parametrize("wrap", [lambda k: [k, 0], lambda k: np.array([k, 0]), lambda k: [k, np.zeros(2)]])
+@pytest.mark.parametrize("has_oracle", [False, True])
+def test_double_oracle_over_strategies_that_cannot_be_hashed(wrap, has_oracle):
+    payoffs = np.random.default_rng(0).normal(size=(6, 7))
+
+    def best_row(mix):
+        return wrap(sum(weight * payoffs[:, col[0]] for col, weight in mix.items()).argmax())
+
+    rows, cols = [*map(wrap, range(1 if has_oracle else 6))], [*map(wrap, range(7))]
+    oracle = gt.double_oracle(lambda a, b: payoffs[a[0], b[0]], rows, cols, best_row=best_row if has_oracle else None)
+    assert [oracle.row.get(wrap(k), 0) for k in range(6)] == pytest.approx(gt.solve(payoffs).row)
+
+
+def test_double_oracle_over_bots():
+    bots = [gt.bot("nash", depth=depth) for depth in (1, 2, 3)]
+    wins = [[0, -1, 2], [1, 0, -1], [-2, 1, 0]]
+    oracle = gt.double_oracle(lambda a, b: wins[bots.index(a)][bots.index(b)], bots, bots)
+    assert [oracle.col[bot] for bot in bots] == pytest.approx([0.25, 0.5, 0.25])
+    assert "solved" in repr(oracle)
+    assert "nash" in repr(oracle.game)
+
+
 def test_a_false_best_response_is_caught():
     with pytest.raises(gt.GameError, match="best_row did not give a best response"):
         gt.double_oracle(lambda i, j: i - j, [0, 1], [0], best_row=lambda _: 0)
