@@ -23,7 +23,11 @@ def needs_tree(start: UsersPosition, *policies: object) -> bool:
 
 
 def profile_of(
-    start: UsersPosition, policies: Mapping[int, object], as_bot: Callable[..., Bot], model_of: Callable[[Bot], Model]
+    start: UsersPosition,
+    policies: Mapping[int, object],
+    as_bot: Callable[..., Bot],
+    model_of: Callable[[Bot], Model],
+    samples: int | None,
 ) -> tuple[Profile, int | None]:
     """The tree with these policies, and how often a position was sampled, if any was."""
     ready: dict[int, InformedPolicy] = {}
@@ -44,6 +48,8 @@ def profile_of(
                 f'{bot.name} cannot play a game with hidden information, or against a tree\'s strategy. Give "random", '
                 "a function, what gt.solve returns, a dict by information set, or an OpenSpiel policy"
             )
+    if samples is not None and not models:
+        raise GameError("only a function is sampled, and these probabilities are known, so leave out samples")
     profile = Profile(start, ready)
     return profile, min((model.samples for model in models if model.samples), default=None)
 

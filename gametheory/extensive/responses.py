@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, NoReturn, TypeAlias
 
 from gametheory.core.checks import information_of
 from gametheory.core.protocols import Move, UsersPosition, index_of, is_simultaneous
@@ -29,6 +29,10 @@ InformedPolicy: TypeAlias = TreeSolution | Behaviour | Callable[[UsersPosition, 
 """None plays at random."""
 
 
+class _UnseenError(GameError, AttributeError):
+    """It is an AttributeError too, so that `hasattr` works."""
+
+
 class SetView(NamedTuple):
     """What a policy is shown of an `ExtensiveGame`: all that its player knows."""
 
@@ -45,6 +49,12 @@ class SetView(NamedTuple):
 
     def describe(self, move: Hashable) -> str:
         return self.among.words[self.among.moves.index(move)]
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise _UnseenError(
+            f"the policy asks for position.{name}, but in a tree it may see only information(), moves(), player() and "
+            "describe(move): anything else could peek at hidden information"
+        )
 
 
 class PureStrategy(dict[Hashable, Hashable]):

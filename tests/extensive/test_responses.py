@@ -98,6 +98,11 @@ def test_a_strategy_may_leave_out_the_sets_that_it_avoids():
     assert gt.head_to_head(open_game, gt.solve(open_game), "random") == 4
 
 
+def test_a_tree_shows_a_policy_nothing_to_peek_at():
+    with pytest.raises(gt.GameError, match=r"position\.hands"):
+        gt.exploitability(gt.extensive_form(games.kuhn()), lambda position, player: position.hands)
+
+
 def remembers(position, player, random, memory):
     memory["seen"] = True
     return position.moves()[0]
@@ -115,6 +120,7 @@ def remembers(position, player, random, memory):
         (pyspiel.UniformRandomPolicy(pyspiel.load_game("kuhn_poker")), {}, "needs OpenSpiel's states"),
         ("random", {"depth": 2}, "leave out depth"),
         ("random", {"discount": 0.5}, "leave out discount"),
+        ("random", {"samples": 9}, "leave out samples"),
         ("random", {"candidates": 2}, "leave out candidates"),
     ],
 )
