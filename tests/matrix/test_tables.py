@@ -129,6 +129,19 @@ def test_a_log_gives_each_cells_mean_over_both_seats(read, win, draw, loss, opti
     assert game == gt.MatrixGame(means, "abc", "abc", constant=1)
 
 
+def test_a_logs_result_may_come_first(read):
+    game = read("result,white,black\n1-0,a,b\n1-0,b,a\n1-0,a,b\n0-1,b,a\n", columns=("white", "black", "result"))
+    assert game.payoffs.tolist() == [[0.5, 0.75], [0.25, 0.5]]
+
+
+@pytest.mark.parametrize(
+    ("home", "away", "payoffs"), [("7-3", "6-4", [[0, 7], [6, 0]]), ("1:-1", "1:-1", [[0, 1], [1, 0]])]
+)
+def test_lines_that_are_not_single_results_keep_their_seats(read, home, away, payoffs):
+    game = read(f"us,them,score\na,b,{home}\nb,a,{away}\n", columns=("us", "them", "score"), fill=0)
+    assert game.payoffs.tolist() == payoffs
+
+
 def test_a_double_round_robin_is_a_log():
     log = [["a", "b", 1], ["b", "a", 0.5]]
     with pytest.raises(gt.GameError, match="each line is one game, give constant="):

@@ -25,7 +25,7 @@ class Line(NamedTuple):
 def find_table(lines: list[Line], delimiter: str, options: Options) -> Table:
     has_several_cells = {line.number for line in lines if len(line.cells) > 1}
     lines, indent = _trimmed(lines)
-    outline = _with_pairs_as_numbers(lines)
+    outline = _with_pairs_as_numbers(lines, first=1 if options.columns is None else 0)
     if not any(map(_has_number, outline)):
         raise GameError("no row of numbers was found" if lines else "the table is empty")
     top = _count_title_lines(outline, delimiter, options.header)
@@ -91,9 +91,12 @@ def _trimmed(lines: list[Line]) -> tuple[list[Line], int]:
     return [Line(n, cells[indent:] if cells[:indent] == [""] * indent else cells) for n, cells in lines], indent
 
 
-def _with_pairs_as_numbers(lines: list[Line]) -> list[Line]:
-    """In a table of pairs, each counts as a number that equals no other. In any other, (2, 1) is a label."""
-    payoffs = (line.cells[1:] or line.cells for line in reversed(lines))
+def _with_pairs_as_numbers(lines: list[Line], first: int) -> list[Line]:
+    """In a table of pairs, each counts as a number that equals no other. In any other, (2, 1) is a label.
+
+    The cells of a line show which it is, from `first` on.
+    """
+    payoffs = (line.cells[first:] or line.cells for line in reversed(lines))
     last = next((cells for cells in payoffs if any(map(is_payoff, cells))), [])
     if not any(is_compound(str(cell)) and (is_text(cell) or "," in str(cell)) for cell in last):
         return lines

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 import warnings
 import zipfile
@@ -13,7 +14,7 @@ from gametheory.errors import GameError, LimitError
 from gametheory.matrix.files.layout import Line
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.tables.margins import summaries_named
-from gametheory.matrix.tables.numerals import is_gap, is_payoff, is_text, split_pair
+from gametheory.matrix.tables.numerals import is_gap, is_number, is_payoff, is_text, split_pair
 from gametheory.matrix.tables.table import OptionNeededError, ambiguous
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ _QUOTED = r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"'
 # A line such as "# of ships,3,4" is a row and no comment.
 _COMMENT = re.compile(rf"({_QUOTED})|^# (?![^\W\d][^\r\n]*[,;\t]\S)[^\r\n]*", re.MULTILINE)
 _BRACKETED_PAIR = re.compile(rf"{_QUOTED}|(?<![^\s,;|])([(\[][^\s,;()\"]+ ?[,;] ?[^\s,;()\"]+[)\]])")
-_ONE_COLUMN = re.compile(r"(?:[^\r\n,;\t]+\r?\n)?(?:-?\d+(?:,\d+(?:[eE][-+]?\d+)?)?(?:\r?\n|\Z))++")
 
 
 def split_text(text: str, decimal: str | None) -> tuple[list[Line], str]:
@@ -37,17 +37,24 @@ def split_text(text: str, decimal: str | None) -> tuple[list[Line], str]:
         text = _COMMENT.sub(r"\1", text)
     if "(" in text or "[" in text:
         text = _BRACKETED_PAIR.sub(lambda found: f'"{found[1]}"' if split_pair(found[1] or "") else found[0], text)
-    if _is_one_column(text.strip(), decimal):
+    if _is_one_column(text.splitlines(), decimal):
         return _split(text, ";"), ";"
     delimiter = "," if text.startswith(",") else _delimiter(text)
     return _split(text, delimiter), delimiter
 
 
-def _is_one_column(text: str, decimal: str | None) -> bool:
+def _is_one_column(lines: list[str], decimal: str | None) -> bool:
     """Decimal commas in one column look like delimiters. A line with no comma is reason enough to ask."""
-    if decimal == "." or "," not in text or not _ONE_COLUMN.fullmatch(text):
+
+    def fits(line: str) -> bool:
+        return not line or (line.count(",") <= 1 and is_number(line))
+
+    body = [*itertools.takewhile(fits, reversed(lines))][::-1]
+    above = lines[-len(body) - 1] if len(body) < len(lines) else ""
+    if decimal == "." or not any("," in line for line in body) or (body[0] and re.search("[,;\t]", above)):
         return False
-    if decimal is None and not all("," in line for line in text.splitlines()):
+    has_heading = bool(above and body[0])
+    if decimal is None and (has_heading or not all("," in line for line in body if line)):
         raise ambiguous("it may be one column with decimal commas, or two columns", "decimal=',' or decimal='.'")
     return decimal == ","
 

@@ -60,10 +60,11 @@ def read_log(table: Table, options: Options) -> Log:
             payoffs[row_at[row], col_at[col]].append(payoff)
     constant = None if options.constant is None else _option_number("constant", options.constant)
     if is_chart and constant is None:
-        if not any(i == j for i, j in payoffs):  # else the two sides may just share their names for moves
+        has_mirror = any(i == j for i, j in payoffs)  # then the two sides may just share their names for moves
+        if not any((j, i) in payoffs for i, j in payoffs if i != j):
+            constant = column.constant or _full_score(wanted[2], column)
+        elif column.constant and not has_mirror and _are_single_games(payoffs, column.constant):  # as 1-0 is
             constant = column.constant
-        if constant is None and not any((j, i) in payoffs for i, j in payoffs if i != j):
-            constant = _full_score(wanted[2], column)
     if is_chart and constant is not None and _are_single_games(payoffs, constant):
         payoffs = _from_both_seats(payoffs, constant)
     means = Table(np.full((len(rows), len(cols)), None), rows, cols, table.title, column.constant)
@@ -191,7 +192,8 @@ def _completed(
     both, halves = ~gaps & ~gaps.T, gaps & ~gaps.T
     once = np.triu(both)
     sums = cells[once] + cells.T[once]
-    expected = sums[:1] if constant is None else constant
+    known = table.constant if constant is None else constant
+    expected = sums[:1] if known is None else known
     # The sums may differ by the rounding of floats, single ones included.
     errors = np.abs(sums[sums != expected] - expected)
     is_symmetric = not len(errors) or errors.max() * 10**7 <= np.abs(cells).max()

@@ -19,6 +19,7 @@ TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{FIGURE DASH}\N{HYPHEN}\N{NON-BREAKING HYPHEN}", "-")
     | dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " ")
     | {"\N{FRACTION SLASH}": "/", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+    | {chr(ord(mark) + 0xFEE0): mark for mark in "0123456789.+-%"}  # the full-width forms
     # The spaces keep a fraction apart from the digits beside it.
     | {sign: f" {Fraction(unicodedata.numeric(sign)).limit_denominator(10)} " for sign in _FRACTION_SIGNS}
 )
@@ -36,7 +37,7 @@ _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark} ']\d{{3}})+") for mark 
 _OTHER = {".": ",", ",": "."}
 
 _COUNT = r"(?:0|[1-9]\d*)"
-_HALF = rf"([-+]?(?:{_COUNT}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?:/\d+)?%?|[-+]?{_COUNT}? +\d+/\d+)"
+_HALF = rf"([-+]?(?:{_COUNT}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?:/\d+)?%?|(?<!/)[-+]?{_COUNT}? {{1,2}}\d+/\d+)"
 _PAIR = re.compile(rf"[(\[]? *{_HALF} *[-,:/] *{_HALF} *[)\]]?")
 _SEMICOLON_PAIR = re.compile(r"[(\[]? *(\S?\d[\d.,/%]*) *; *(\S?\d[\d.,/%]*) *[)\]]?")
 _RECORD = re.compile(rf"(?P<plus>\+?)(?P<wins>{_COUNT}) ?(?P<mark>[-=/:]) ?({_COUNT}) ?([-=/:]) ?({_COUNT})")
@@ -86,7 +87,7 @@ def read_numbers(table: Table, texts: list[str], decimal: str | None) -> Table:
     numbers = {}
     try:
         for text in texts:
-            if text[0] in "-0" and _PADDED.fullmatch(text):
+            if "." not in text and _PADDED.fullmatch(text):
                 raise GameError(
                     f"{text!r} has a leading zero, so its digits may be the results of separate games. "
                     "Write each cell as one number with no leading zeros, such as the sum of its results"
