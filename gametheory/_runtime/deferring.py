@@ -1,42 +1,40 @@
 """Put off compiling a kernel while plain Python is the quicker way to a few small answers.
 
-Which way a kernel runs depends on the disk cache and the clock, so both must give the same bits.
+Which way a kernel runs depends on the disk cache and on the work done so far, so both must give the same bits.
 """
 
 import functools
-import time
 from collections.abc import Callable
 from typing import cast
 
 import numpy as np
 from numba.extending import overload
 
-from gametheory._runtime.internals import Dispatcher, before_compiling, is_on_disk, reference_counting
-from gametheory._runtime.kernel import Function, kernel
+from gametheory._runtime.internals import before_compiling, is_on_disk
+from gametheory._runtime.kernel import Function, compiler_options, dispatcher_for, guarded
 
 _MOST_CELLS = 500  # in any one argument
+_SECONDS_A_CELL = 12e-6  # about what plain Python takes; the work is counted, and never timed
 
 _seconds_left = 0.5  # of plain Python in this process; compiling takes several times that
 
 
 def deferred_kernel(function: Function) -> Function:
     """A `kernel` that runs as plain Python on its first small arguments, unless it has been compiled before."""
-    dispatcher = cast(Dispatcher, kernel(function))
+    dispatcher = dispatcher_for(function, allocates=True)
 
     def in_plain_python(*arguments: object) -> object:
         global _seconds_left
-        deadline = time.thread_time() + _seconds_left
+        _seconds_left -= _SECONDS_A_CELL * _cells_in(arguments)
         with np.errstate(all="ignore"):  # compiled code does not warn
-            result = function(*arguments)
-        _seconds_left = min(_seconds_left, deadline - time.thread_time())
-        return result
+            return function(*arguments)
 
     def substitute(*arguments: object) -> Callable[..., object] | None:
         is_worth_deferring = _seconds_left > 0 and _cells_in(arguments) <= _MOST_CELLS
         return in_plain_python if is_worth_deferring and not is_on_disk(dispatcher, arguments) else None
 
     before_compiling(dispatcher, substitute)
-    return cast(Function, dispatcher)
+    return cast(Function, guarded(dispatcher))
 
 
 def stop_deferring() -> None:
@@ -49,7 +47,7 @@ def compiled_form_of(plain: Callable[..., object]) -> Callable[[Function], Funct
     """Mark a helper that kernels call in place of `plain`. It may use vectors, which Python does not have."""
 
     def register(function: Function) -> Function:
-        options = {"error_model": "numpy", "forceinline": True, **reference_counting(False)}
+        options = {"forceinline": True, **compiler_options(allocates=False)}
         overload(plain, jit_options=options, strict=False)(lambda *_: function)
         return function
 

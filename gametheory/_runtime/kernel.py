@@ -1,28 +1,26 @@
-"""The decorators for compiled functions, and the keys of their disk cache.
+"""The decorators for compiled functions, the keys of their disk cache, and their guard against Ctrl-C.
 
 Numba's own cache watches only the file that a function is in, so it misses edits to callees, and
 two processes that save different signatures at once can overwrite each other's code. Here each
 signature has its own file, named after every source that it can reach.
 """
 
+# The module `signal` wraps these same calls in enums, which takes longer than a small search.
+import _signal as signal  # type: ignore[import-not-found]
 import functools
 import hashlib
+import inspect
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar, cast
+from types import FrameType
+from typing import TypeVar, cast, get_args, get_origin
 
 import numba
 from numba import types
-from numba.extending import register_jitable
+from numba.extending import register_jitable, typeof_impl
 
 from gametheory._runtime import progress
-from gametheory._runtime.internals import (
-    Dispatcher,
-    ThriftyCompiler,
-    inline_in_callers,
-    keep_on_disk,
-    reference_counting,
-)
+from gametheory._runtime.internals import Dispatcher, keep_on_disk, reference_counting
 from gametheory._runtime.sources import EditedError, reachable_sources
 from gametheory.errors import GameError
 
@@ -30,25 +28,29 @@ if numba.config.DISABLE_JIT:
     raise GameError("gametheory's kernels run only when compiled, so unset NUMBA_DISABLE_JIT")
 
 Function = TypeVar("Function", bound=Callable[..., object])
+Result = TypeVar("Result")
 
 COMPILING = threading.Event()
 """Set whenever a kernel is not found on disk. Whoever watches it clears it."""
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on first use, without the GIL, and keep the result on disk."""
-    return _compile(function, allocates=True)
+    """Compile `function` on first use, without the GIL, and keep the result on disk.
+
+    Python gets numbers and plain tuples of them soonest. For any other result it calls `uninterrupted`.
+    """
+    return cast(Function, guarded(dispatcher_for(function, allocates=True)))
 
 
 def nonallocating_kernel(function: Function) -> Function:
     """A `kernel` that allocates nothing, and so need not count references."""
-    return _compile(function, allocates=False)
+    return cast(Function, guarded(dispatcher_for(function, allocates=False)))
 
 
-def _compile(function: Function, allocates: bool) -> Function:
-    dispatcher = numba.njit(function, nogil=True, pipeline_class=ThriftyCompiler, **_options(allocates))
+def dispatcher_for(function: Callable[..., object], allocates: bool) -> Dispatcher:
+    dispatcher = numba.njit(function, nogil=True, **compiler_options(allocates))
     keep_on_disk(dispatcher, functools.partial(_digest, function.__module__), _note_compiling)
-    return cast(Function, dispatcher)
+    return dispatcher
 
 
 def helper(function: Function) -> Function:
@@ -56,33 +58,74 @@ def helper(function: Function) -> Function:
 
     It counts no references, because in a hot loop those atomic updates cost more than the work.
     """
-    inline_in_callers(function, _options(allocates=False))
-    return function
+    return register_jitable(forceinline=True, **compiler_options(allocates=False))(function)
 
 
 def allocating_helper(function: Function) -> Function:
     """A `helper` that may make arrays and lists."""
-    inline_in_callers(function, _options(allocates=True))
-    return function
+    return register_jitable(forceinline=True, **compiler_options(allocates=True))(function)
 
 
 def checked_helper(function: Function) -> Function:
     """A `helper` for a user's code. As in Python, a bad index or a division by zero raises an error."""
-    return register_jitable(forceinline=True, boundscheck=True, **_options(allocates=True, errors="python"))(function)
+    options = compiler_options(allocates=True, errors="python")
+    return register_jitable(forceinline=True, boundscheck=True, **options)(function)
 
 
-def _options(allocates: bool, errors: str = "numpy") -> dict[str, object]:
+def compiler_options(allocates: bool, errors: str = "numpy") -> dict[str, object]:
     return {"error_model": errors, "no_cfunc_wrapper": True, **reference_counting(allocates)}
 
 
 def interpreted(function: Function) -> Function:
     """The plain-Python function behind a kernel."""
-    return cast(Dispatcher, function).py_func
+    return inspect.unwrap(function)
 
 
 def is_ours(cls: type) -> bool:
     """Whether `cls` is defined in this package."""
     return cls.__module__.startswith("gametheory.")
+
+
+def uninterrupted(call: Callable[..., Result], *arguments: object) -> Result:
+    """`call(*arguments)`, which must be brief. Ctrl-C takes effect when it returns.
+
+    Numba runs Python code to hand back an array or a named tuple, and does not expect that code to raise.
+    A KeyboardInterrupt there becomes a SystemError, or crashes the process.
+    """
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        return call(*arguments)
+    interrupted: list[FrameType | None] = []
+    signal.signal(signal.SIGINT, lambda _, frame: interrupted.append(frame))
+    try:
+        return call(*arguments)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if interrupted:
+            usual(signal.SIGINT, interrupted[0])
+
+
+def guarded(dispatcher: Dispatcher) -> Callable[..., object]:
+    """What Python should call, going by the annotation of the kernel's result."""
+    if _is_returned_without_python(dispatcher.py_func.__annotations__.get("return")):
+        return dispatcher
+    return functools.update_wrapper(_GuardedKernel(uninterrupted, dispatcher), dispatcher, updated=())
+
+
+def _is_returned_without_python(result: object) -> bool:
+    """A generator is. Whoever runs it guards each of its steps."""
+    if get_origin(result) is tuple:
+        return all(map(_is_returned_without_python, get_args(result)))
+    return result in (None, bool, int, float) or get_origin(result) is Iterator
+
+
+class _GuardedKernel(functools.partial[object]):
+    """Other kernels see only the dispatcher inside."""
+
+
+@typeof_impl.register(_GuardedKernel)
+def _type_of_guarded(wrapper: _GuardedKernel, _: object) -> types.Type:
+    return numba.typeof(wrapper.args[0])
 
 
 def _digest(module: str, signature: tuple[types.Type, ...]) -> str | None:

@@ -5,13 +5,16 @@ comparisons, `&`, `min`, `max` and `where` act on every lane, and plain numbers 
 the lanes. Numba's own vectoriser widens 16-bit integers and gives up on short loops; these do not.
 """
 
+import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
 from gametheory._runtime.internals import BaseContext, DataModelManager, Signature, TypingContext, cgutils
 
@@ -20,6 +23,19 @@ VECTOR_BYTES = 64
 Lanes = Any  # for annotations: vectors exist only inside kernels
 Intrinsic = tuple[Signature, Callable[..., ir.Value]]
 Typer = Callable[..., types.Type]
+Number = TypeVar("Number", bound=np.generic)
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: type[Number]) -> NDArray[Number]:
+    """As `np.empty`, but it starts on a multiple of VECTOR_BYTES, so that no vector straddles two cache lines."""
+    memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + VECTOR_BYTES, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % VECTOR_BYTES)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type[Number]) -> NDArray[Number]:
+    array = aligned_empty(shape, dtype)
+    array.fill(0)
+    return array
 
 
 class _Vector(types.Type):

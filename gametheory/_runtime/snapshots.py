@@ -19,9 +19,9 @@ from typing import TypeGuard, TypeVar, cast
 import numba
 import numpy as np
 
+from gametheory._runtime.extensions import add_method, methods_of
 from gametheory._runtime.internals import Dispatcher
 from gametheory._runtime.kernel import checked_helper
-from gametheory._runtime.methods import add_method, methods_of
 
 Value = TypeVar("Value")
 

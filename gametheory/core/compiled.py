@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from numba import types
+from numba import TypingError, types
 from numba.extending import overload
 
-from gametheory._runtime.hashing import fingerprint
-from gametheory._runtime.internals import TypingError, trailing_zeros
+from gametheory._runtime.extensions import Class, can_call, compile_methods, fingerprint
+from gametheory._runtime.internals import trailing_zeros
 from gametheory._runtime.kernel import is_ours
-from gametheory._runtime.methods import Class, can_call, compile_methods
 from gametheory.core.protocols import (
     Move,
     OptionalMethods,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory._runtime.hashing import scramble
+from gametheory._runtime.extensions import scramble
 from gametheory._runtime.kernel import kernel, nonallocating_kernel
 from gametheory.planetwars.evaluation.forecast import Forecast
 from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, WAIT, Plans
