@@ -9,12 +9,11 @@ from scipy.signal import lfilter
 
 from gametheory.games import planetwars as pw
 from gametheory.planetwars.playouts.features import ROUTE
-from gametheory.planetwars.playouts.menus import Menu
+from gametheory.planetwars.playouts.menus import NO_BIAS, SEND_MORE, Menu
 from gametheory.planetwars.playouts.network import Weights
 from gametheory.planetwars.playouts.observation import MATERIAL_WEIGHT, is_decided, lead, material
 from gametheory.planetwars.playouts.playout import Policy, Workspace, blank_workspace, play_out
 from gametheory.planetwars.playouts.timeline import LANES, Start, start_of
-from gametheory.planetwars.playouts.workspace import NO_BIAS, SEND_MORE
 from gametheory.planetwars.rules.arrays import Bools, Float32s, Floats, Ints
 from gametheory.planetwars.rules.position import GAME_LENGTH
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from gametheory.planetwars.playouts import features
 from gametheory.planetwars.playouts.features import DEEPER_LAYER, HEAD, NETWORKS, OVERVIEW_INPUTS, PLANET_LAYER, UNITS
 from gametheory.planetwars.playouts.model import Model
-from gametheory.planetwars.playouts.value import PLANET_SHARE
+from gametheory.planetwars.playouts.network import PLANET_SHARE
 from training.games import Choices, Positions
 
 _ENTROPY = 0.0003  # the reward for keeping a choice open

@@ -5,6 +5,7 @@ comparisons, `&`, `min`, `max` and `where` act on every lane, and plain numbers 
 the lanes. Numba's own vectoriser widens 16-bit integers and gives up on short loops; these do not.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable
@@ -29,7 +30,8 @@ Number = TypeVar("Number", bound=np.generic)
 def aligned_empty(shape: tuple[int, ...], dtype: type[Number]) -> NDArray[Number]:
     """As `np.empty`, but it starts on a multiple of VECTOR_BYTES, so that no vector straddles two cache lines."""
     memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + VECTOR_BYTES, np.uint8)
-    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % VECTOR_BYTES)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory))  # far quicker than memory.ctypes.data
+    return np.ndarray(shape, dtype, memory, -address % VECTOR_BYTES)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: type[Number]) -> NDArray[Number]:

@@ -11,6 +11,8 @@ from contextvars import ContextVar
 
 import numba
 
+from gametheory.errors import whole_number
+
 _THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
@@ -26,6 +28,8 @@ def one_thread() -> Iterator[None]:
 
 def in_slices(work: Callable[[slice], object], count: int, size: int, threads: int | None = None) -> None:
     """Call `work` on each slice of `size` out of `count` items, on all cores unless `threads` is given."""
+    if threads is not None:
+        whole_number("threads", threads, 1)
     if 0 < count <= size:
         work(slice(0, count))
         return

@@ -22,7 +22,7 @@ from gametheory.planetwars.state import State
 
 if TYPE_CHECKING:
     from gametheory.planetwars.bots.explanation import decide, decisions, proposals
-    from gametheory.planetwars.playouts.decision import Decision
+    from gametheory.planetwars.playouts.best_move import Decision
     from gametheory.planetwars.playouts.evaluator import playouts
 else:
     # These bring the arena and the sampler with them, so they load when they are first used.
@@ -30,7 +30,7 @@ else:
         "gametheory.planetwars",
         submod_attrs={
             "bots.explanation": ["decide", "decisions", "proposals"],
-            "playouts.decision": ["Decision"],
+            "playouts.best_move": ["Decision"],
             "playouts.evaluator": ["playouts"],
         },
     )

@@ -13,9 +13,8 @@ from gametheory.matrix.payoffs import check_shape
 from gametheory.planetwars.candidates.generation import aims_of
 from gametheory.planetwars.candidates.moves import Move, MoveLike, Moves, checked_plans
 from gametheory.planetwars.evaluation.attacks import Attack, attack_on
-from gametheory.planetwars.evaluation.forecast import Forecast
+from gametheory.planetwars.evaluation.forecast import Forecast, forecast
 from gametheory.planetwars.evaluation.futures import Futures, first_lane, simulate
-from gametheory.planetwars.evaluation.horizons import forecast
 from gametheory.planetwars.evaluation.plans import WAIT
 from gametheory.planetwars.evaluation.settings import DEFAULTS, Settings
 from gametheory.planetwars.evaluation.steps import KINDS, extend
@@ -166,9 +165,9 @@ def full_attack(
         >>> pw.full_attack(state, 2).owner[:6].tolist()
         [0, 0, 0, 0, 1, 1]
     """
+    ahead, futures, attack = _simulated(state, first, second, settings)
     if whole_number("planet", planet, 0) >= len(state.owner):
         raise GameError(f"the planets are numbered from 0 to {len(state.owner) - 1}, so there is no {planet}")
-    ahead, futures, attack = _simulated(state, first, second, settings)
     muster = ahead.muster(settings.earliest_departure)
     attack_on(ahead.board, futures, muster, attack, int(planet), settings.earliest_arrival)
     owner, ships = (counts[:, 0].astype(np.int64) for counts in (attack.owner, attack.ships))
@@ -214,8 +213,8 @@ def step_targets(state: State, player: int, settings: Settings = DEFAULTS) -> li
         >>> [(target.kind, target.arrivals) for target in pw.step_targets(state, 1) if target.planet == 2]
         [('redistribute', {3: 40}), ('take', {3: 11}), ('secure', {3: 11})]
     """
-    ahead = forecast(state, settings)
-    aims = aims_of(ahead, player_number(player))
+    ahead, player = forecast(state, settings), player_number(player)
+    aims = aims_of(ahead, player)
     made = extend(ahead.board, ahead.baseline, player, WAIT, aims)
     targets = []
     for (kind, planet, _), step in zip(aims[made.aims].tolist(), Moves(ahead, player, made.plans), strict=True):

@@ -7,7 +7,7 @@ import pytest
 import gametheory as gt
 from gametheory.games import planetwars as pw
 from gametheory.planetwars.candidates.generation import one_ply_scores
-from gametheory.planetwars.evaluation.horizons import forecast
+from gametheory.planetwars.evaluation.forecast import forecast
 from gametheory.planetwars.evaluation.plans import Plans
 from tests.planetwars import reference
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory._runtime.extensions import scramble
-from gametheory._runtime.kernel import kernel, nonallocating_kernel
+from gametheory._runtime.kernel import nonallocating_kernel
 from gametheory.planetwars.evaluation.forecast import Forecast
 from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, WAIT, Plans
 from gametheory.planetwars.evaluation.settings import MAX_HORIZON
@@ -14,7 +14,7 @@ from gametheory.planetwars.rules.arrays import Bools, Floats, Ints
 from gametheory.planetwars.rules.position import Position
 
 
-class Batch(NamedTuple):
+class ScoredMoves(NamedTuple):
     """`Extensions` by one more step, with their scores for their own player."""
 
     plans: Plans
@@ -63,15 +63,15 @@ def generate(forecast: Forecast, player: int, count: int) -> Plans:
     return ranking.plans.pick(_varied(ranking, count))
 
 
-class Pool:
+class MovePool:
     """Every distinct move tried so far. The first is waiting."""
 
     def __init__(self, forecast: Forecast, player: int) -> None:
         self.forecast, self.player, self.aims = forecast, player, aims_of(forecast, player)
         self.seen = {0}  # the moves' fingerprints; waiting's is 0
-        self.batches: list[Batch] = []
+        self.batches: list[ScoredMoves] = []
 
-    def grow(self, parents: Plans, aims: Ints) -> Batch:
+    def grow(self, parents: Plans, aims: Ints) -> ScoredMoves:
         made = extend(self.forecast.board, self.forecast.baseline, self.player, parents, aims)
         new = self._unseen(made.plans)
         spans, made_from, made_for = made.spans[new], made.parents[new], made.aims[new]
@@ -79,7 +79,7 @@ class Pool:
             spans = np.concatenate([WAIT.spans, spans])
             made_from, made_for = np.concatenate([[0], made_from]), np.concatenate([[0], made_for])
         plans = Plans(made.orders, spans)
-        self.batches.append(Batch(plans, one_ply_scores(self.forecast, self.player, plans), made_from, made_for))
+        self.batches.append(ScoredMoves(plans, one_ply_scores(self.forecast, self.player, plans), made_from, made_for))
         return self.batches[-1]
 
     def _unseen(self, plans: Plans) -> Ints:
@@ -102,9 +102,9 @@ class Pool:
         return Ranking(plans, scores[ranked], novel, _fronts(plans, hostile), int(ranked.argmin()))
 
 
-def combined(forecast: Forecast, player: int) -> Pool:
+def combined(forecast: Forecast, player: int) -> MovePool:
     """Try each step alone, then add steps to the best few moves for as long as that improves them."""
-    pool, settings = Pool(forecast, player), forecast.settings
+    pool, settings = MovePool(forecast, player), forecast.settings
     batch = pool.grow(WAIT, pool.aims)
     beam = _narrow(batch, batch.scores[:1], pool.aims, settings.beam)
     for _ in range(settings.most_steps - 1):
@@ -115,7 +115,7 @@ def combined(forecast: Forecast, player: int) -> Pool:
     return pool
 
 
-def _narrow(batch: Batch, parents_scores: Floats, aims: Ints, width: int) -> _Beam:
+def _narrow(batch: ScoredMoves, parents_scores: Floats, aims: Ints, width: int) -> _Beam:
     better = (batch.scores > parents_scores[batch.parents]).nonzero()[0]
     better = better[_ranked(batch.scores[better])]
     helpful = aims[batch.aims[better]]
@@ -124,7 +124,7 @@ def _narrow(batch: Batch, parents_scores: Floats, aims: Ints, width: int) -> _Be
     return _Beam(batch.plans.spans[better[:width]], batch.scores[better[:width]], useful)
 
 
-def widen(pool: Pool, least: int) -> None:
+def widen(pool: MovePool, least: int) -> None:
     """If there are fewer than `least` moves, combine steps whether or not that helps."""
     batch = pool.batches[0]
     aims = pool.aims[batch.aims[1:]]
@@ -169,23 +169,32 @@ def _planets_in_order(state: Position, player: int) -> Ints:
     return np.round(state.layout.lengths[state.owner == player].sum(axis=0), 6).argsort(kind="stable")
 
 
-@kernel
 def _fingerprints(plans: Plans, latest: int) -> Ints:
     """A hash of each move's orders up to turn `latest`, however they are arranged or split."""
-    prints = np.empty(len(plans.spans), np.int64)
+    prints = np.empty(plans.size, np.int64)
+    _hash_orders(plans, latest, prints)
+    return prints
+
+
+@nonallocating_kernel
+def _hash_orders(plans: Plans, latest: int, prints: Ints) -> None:
     for k in range(len(prints)):
         prints[k] = 0
         for i in range(plans.spans[k, BEGIN], plans.spans[k, END]):
             if plans.orders[i, DELAY] <= latest:
                 route = (plans.orders[i, DELAY] << 40) + (plans.orders[i, FROM] << 20) + plans.orders[i, TO]
                 prints[k] += (scramble(route) | 1) * plans.orders[i, COUNT]
+
+
+def _fronts(plans: Plans, hostile: Bools) -> Ints:
+    """A hash of the set of hostile planets that each move sends ships to this turn."""
+    prints = np.empty(plans.size, np.int64)
+    _hash_targets(plans, hostile, prints)
     return prints
 
 
-@kernel
-def _fronts(plans: Plans, hostile: Bools) -> Ints:
-    """A hash of the set of hostile planets that each move sends ships to this turn."""
-    prints = np.empty(len(plans.spans), np.int64)
+@nonallocating_kernel
+def _hash_targets(plans: Plans, hostile: Bools, prints: Ints) -> None:
     for k in range(len(prints)):
         prints[k], last = 0, -1
         for i in range(plans.spans[k, BEGIN], plans.spans[k, END]):
@@ -193,4 +202,3 @@ def _fronts(plans: Plans, hostile: Bools) -> Ints:
             if plans.orders[i, DELAY] == 0 and hostile[target] and target != last:  # a step's orders are together
                 prints[k] += scramble(target + 1)
                 last = target
-    return prints

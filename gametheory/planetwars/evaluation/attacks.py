@@ -7,7 +7,7 @@ import numpy as np
 from gametheory._runtime.kernel import helper, nonallocating_kernel
 from gametheory._runtime.lanes import Lanes, any_lane, load, spread, store, to_floats, where
 from gametheory.planetwars.evaluation.futures import Board, Counts, Futures
-from gametheory.planetwars.evaluation.reach import BOTH, SECOND, Muster, Reach, blank_reach, find_bends, find_reach
+from gametheory.planetwars.evaluation.reach import BOTH, SECOND, BlockReach, Muster, blank_reach, find_bends, find_reach
 from gametheory.planetwars.rules.arrays import Floats
 from gametheory.planetwars.rules.battles import NEUTRAL, battle, two_sided_battle
 
@@ -17,7 +17,7 @@ UNWANTED = -1  # a lane whose result will not be read, so that its planet need n
 class Attack(NamedTuple):
     """One planet's full-attack future, by [turn, lane], and room for a result by [lane]."""
 
-    reach: Reach
+    reach: BlockReach
     owner: Counts
     ships: Counts
     result: Floats

@@ -6,7 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import VECTOR_BYTES, Lanes, any_lane, largest, load, spread, store, where, width
+from gametheory._runtime.lanes import (
+    VECTOR_BYTES,
+    Lanes,
+    aligned_empty,
+    any_lane,
+    largest,
+    load,
+    spread,
+    store,
+    where,
+    width,
+)
 from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, Plans
 from gametheory.planetwars.rules.arrays import Bools, Ints
 from gametheory.planetwars.rules.battles import NEUTRAL, battle
@@ -64,7 +75,7 @@ class Baseline(NamedTuple):
 def blank_futures(board: Board, dtype: type[np.signedinteger]) -> Futures:
     _, planets, turns = board.incoming.shape
     lanes = VECTOR_BYTES // dtype().itemsize
-    layers = np.empty((7, planets, turns, lanes), dtype)
+    layers = aligned_empty((7, planets, turns, lanes), dtype)
     return Futures(
         owner=layers[0],
         ships=layers[1],

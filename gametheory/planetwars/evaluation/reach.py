@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import any_lane, load, spread, store
+from gametheory._runtime.lanes import aligned_empty, any_lane, load, spread, store
 from gametheory.planetwars.evaluation.futures import Board, Counts, Futures, last_growth
 from gametheory.planetwars.rules.arrays import Ints
 from gametheory.planetwars.rules.battles import NEUTRAL
 
-BOTH, SECOND = range(2)  # the rows of `Reach.ships`
+BOTH, SECOND = range(2)  # the rows of `BlockReach.ships`
 
 
 class Muster(NamedTuple):
@@ -25,7 +25,7 @@ class Muster(NamedTuple):
     reach: Ints
 
 
-class Reach(NamedTuple):
+class BlockReach(NamedTuple):
     """For a block of cells. Player 2's ships count as negative."""
 
     ships: Counts  # by [BOTH or SECOND, turn, lane], at one planet
@@ -34,11 +34,13 @@ class Reach(NamedTuple):
     landed: Counts  # by [turn, lane]: the bends as they arrive. It is 0 between uses, and its last row is for waste.
 
 
-def blank_reach(futures: Futures) -> Reach:
-    (planets, turns, lanes), dtype = futures.owner.shape, futures.owner.dtype
+def blank_reach(futures: Futures) -> BlockReach:
+    (planets, turns, lanes), dtype = futures.owner.shape, futures.owner.dtype.type
     most = 2 * planets * turns
-    ships, landed = np.empty((2, turns, lanes), dtype), np.zeros((turns + 1, lanes), dtype)
-    return Reach(ships, np.empty((most, lanes), dtype), np.empty((most, 2), np.int64), landed)
+    vectors = aligned_empty((most + 3 * turns + 1, lanes), dtype)
+    ships, bends, landed = vectors[: 2 * turns], vectors[2 * turns : -turns - 1], vectors[-turns - 1 :]
+    landed.fill(0)
+    return BlockReach(ships.reshape(2, turns, lanes), bends, np.empty((most, 2), np.int64), landed)
 
 
 def reach_of(distance: Ints, surplus: Ints, departures: tuple[int, int] = (0, 0)) -> Ints:
@@ -70,7 +72,7 @@ def _carry(distance: Ints, surplus: Ints, departures: tuple[int, int], reach: In
 
 
 @helper
-def find_bends(board: Board, futures: Futures, muster: Muster, reach: Reach) -> tuple[int, int]:
+def find_bends(board: Board, futures: Futures, muster: Muster, reach: BlockReach) -> tuple[int, int]:
     """List the block's bends, and return where player 2's begin and end.
 
     A bend may wrap around in a narrow integer. The sums wrap back, because they fit.
@@ -98,7 +100,7 @@ def find_bends(board: Board, futures: Futures, muster: Muster, reach: Reach) -> 
 
 
 @helper
-def find_reach(board: Board, muster: Muster, reach: Reach, bends: tuple[int, int], p: int) -> None:
+def find_reach(board: Board, muster: Muster, reach: BlockReach, bends: tuple[int, int], p: int) -> None:
     """Add up the surplus that can be brought to planet p. Each player's own matters only against a neutral."""
     turns = reach.ships.shape[1]
     for row in range(SECOND + 1 if board.owner[p] == NEUTRAL else SECOND):

@@ -12,10 +12,22 @@ from gametheory.planetwars.playouts.features import (
     EXPAND_SIZE,
     SOURCE_ROW,
     TARGET_ROW,
-    Step,
     Target,
+    TrialStep,
 )
-from gametheory.planetwars.playouts.menus import DECLINE, Mover, describe, note, open_menu, pick, rate, withdraw
+from gametheory.planetwars.playouts.menus import (
+    DECLINE,
+    SEND_MORE,
+    Mover,
+    Scratch,
+    describe,
+    note,
+    open_menu,
+    pick,
+    rate,
+    risks,
+    withdraw,
+)
 from gametheory.planetwars.playouts.network import feed, squashed
 from gametheory.planetwars.playouts.observation import Neighbourhood
 from gametheory.planetwars.playouts.safety import (
@@ -30,7 +42,6 @@ from gametheory.planetwars.playouts.safety import (
 )
 from gametheory.planetwars.playouts.targets import Targets
 from gametheory.planetwars.playouts.timeline import FAR, LANES, LAST, UNLIMITED, WINDOW, Start, Timeline
-from gametheory.planetwars.playouts.workspace import SEND_MORE, Scratch, risks
 from gametheory.planetwars.rules.arrays import Int16s, Ints
 from gametheory.planetwars.rules.battles import NEUTRAL
 
@@ -168,7 +179,7 @@ def _choose_size(
         after = _try_step(start, timeline, side, targets, leads, around, target, step, sources, ships)
         main, leaving_now = _main_order(step, sources)
         source = step[main, FROM]
-        details = Step(
+        details = TrialStep(
             ships=squashed(ships, 60),
             beyond_the_need=squashed(ships - need, 20),
             beyond_the_cover=squashed(ships - need - max(0, threat), 5),

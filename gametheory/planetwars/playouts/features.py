@@ -107,7 +107,7 @@ class Risks(NamedTuple):
     source_lead: float
 
 
-class Step(NamedTuple):
+class TrialStep(NamedTuple):
     """The orders on trial for a target. The main source is the one that sends most."""
 
     ships: float
@@ -150,7 +150,7 @@ OVERVIEW_INPUTS, PLANET_INPUTS = len(Overview._fields), len(_planet(""))
 _KINDS = "expand", "attack", "defend"
 _DETAILS = {
     **{kind: _names("landing", Target) for kind in _KINDS},
-    **{f"{kind}_size": _names("risks", Risks) + _names("step", Step) for kind in _KINDS},
+    **{f"{kind}_size": _names("risks", Risks) + _names("step", TrialStep) for kind in _KINDS},
     "route": _names("route", Route),
     "route_size": _names("risks", Risks) + _names("transfer", Transfer),
 }

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gametheory._runtime.lanes import aligned_zeros
 from gametheory.errors import GameError
 from gametheory.planetwars.playouts.features import POLICY_ROWS, POLICY_SHAPE, UNITS, VALUE_ROWS, VALUE_SHAPE
 from gametheory.planetwars.playouts.network import Weights
@@ -60,7 +61,7 @@ def _weights(rows: object, part: str, places: _Rows, shape: tuple[int, int, int]
         raise GameError(f"it has no table of {part} weights")
     if unknown := rows.keys() - places:
         raise GameError(f"its {part} has the unknown row {min(unknown)!r}")
-    weights, first = np.zeros(shape, np.float32), next(iter(places))
+    weights, first = aligned_zeros(shape, np.float32), next(iter(places))
     for name, place in places.items():
         if name not in rows:
             raise GameError(f"its {part} lacks the row {name!r}")

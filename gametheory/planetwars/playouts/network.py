@@ -1,12 +1,15 @@
-"""The arithmetic of the small networks. A vector holds one layer's units."""
+"""The arithmetic of the small networks, and the value network. A vector holds one layer's units."""
 
 import numpy as np
 
-from gametheory._runtime.kernel import helper
-from gametheory._runtime.lanes import Lanes, load_double, total
+from gametheory._runtime.kernel import helper, nonallocating_kernel
+from gametheory._runtime.lanes import Lanes, load_double, store, total
+from gametheory.planetwars.playouts.features import DEEPER_LAYER, HEAD, OVERVIEW_INPUTS, PLANET_LAYER
 from gametheory.planetwars.rules.arrays import Float32s
 
 Weights = Float32s  # by [network or layer, row, unit]: a row for each input, then one for the output
+
+PLANET_SHARE = 1 / 8  # keeps the sum over the planets near the size of the other inputs
 
 
 @helper
@@ -33,3 +36,26 @@ def feed(units: Lanes, weights: Weights, network: int, row: int, inputs: Float32
 @helper
 def output(units: Lanes, weights: Weights, network: int) -> float:
     return total(max(units, 0) * load_double(weights, (network, weights.shape[1] - 1)))
+
+
+@nonallocating_kernel
+def judge(weights: Weights, overviews: Float32s, planets: Float32s, count: int, hidden: Float32s) -> float:
+    """Half the log of the odds that player 1 wins, from both sides' inputs. Its tanh is the expected result.
+
+    The same network looks from each seat, so swapping the seats negates it.
+    """
+    first = _standing(weights, overviews[0], planets[0], count, hidden)
+    return first - _standing(weights, overviews[1], planets[1], count, hidden)
+
+
+@helper
+def _standing(weights: Weights, overview: Float32s, planets: Float32s, count: int, hidden: Float32s) -> float:
+    shared = begin(weights, PLANET_LAYER, overview)
+    for p in range(count):
+        store(hidden, (p,), max(feed(shared, weights, PLANET_LAYER, OVERVIEW_INPUTS, planets[p]), 0))
+    shared = begin(weights, DEEPER_LAYER, overview)
+    summed = shared * 0
+    for p in range(count):
+        summed += max(feed(shared, weights, DEEPER_LAYER, OVERVIEW_INPUTS, hidden[p]), 0)
+    store(hidden, (0,), summed * PLANET_SHARE)
+    return output(feed(begin(weights, HEAD, overview), weights, HEAD, OVERVIEW_INPUTS, hidden[0]), weights, HEAD)

@@ -8,14 +8,14 @@ import numpy as np
 from gametheory.planetwars.candidates.generation import generate
 from gametheory.planetwars.evaluation.forecast import Forecast
 from gametheory.planetwars.evaluation.plans import DELAY, TO, Plans
+from gametheory.planetwars.playouts.menus import NO_BIAS, SEND_MORE, TRANSFER_FROM, TRANSFER_TO
 from gametheory.planetwars.playouts.network import Weights
 from gametheory.planetwars.playouts.playout import Policy, Workspace, first_orders
 from gametheory.planetwars.playouts.targets import SAFEST, SOONEST
 from gametheory.planetwars.playouts.timeline import Start
-from gametheory.planetwars.playouts.workspace import NO_BIAS, SEND_MORE, TRANSFER_FROM, TRANSFER_TO
 from gametheory.planetwars.rules.arrays import Ints
 
-Orders = tuple[tuple[int, ...], ...]
+SortedOrders = tuple[tuple[int, ...], ...]
 
 _EITHER_TIMING = slice(SOONEST, SAFEST + 1)
 _EVERY_PLANET = slice(None)
@@ -24,16 +24,16 @@ _SHARE_OF_ALTERNATIVES = 0.75  # the rest of the options come from random change
 _ADVENTUROUS = 1.5  # the temperature at which the policy makes such changes
 
 
-def orders_for_now(orders: Ints) -> Orders:
+def orders_for_now(orders: Ints) -> SortedOrders:
     return tuple(sorted(tuple(order[:DELAY]) for order in orders.tolist() if order[DELAY] == 0))
 
 
-class Options:
+class OptionSet:
     """Collects a policy for each distinct move. The fast policy's own move is first."""
 
     def __init__(self, start: Start, work: Workspace, static: Forecast, side: int, weights: Weights) -> None:
         self.start, self.work, self.static, self.side, self.weights = start, work, static, side, weights
-        self.found: dict[Orders, Policy] = {}
+        self.found: dict[SortedOrders, Policy] = {}
         self._add(Policy(weights))
         self._chosen, targets = np.flatnonzero(work.scratch.landing).tolist(), work.seen.targets[side]
         self._landing, self._worth = targets.landing.copy(), targets.worth.copy()

@@ -6,7 +6,19 @@ from gametheory._runtime.kernel import helper, nonallocating_kernel
 from gametheory._runtime.lanes import load_double, store
 from gametheory.planetwars.evaluation.plans import add_order
 from gametheory.planetwars.playouts.features import ROUTE, ROUTE_SIZE, SOURCE_ROW, TARGET_ROW, Route, Transfer
-from gametheory.planetwars.playouts.menus import DECLINE, Mover, describe, note, open_menu, pick, rate
+from gametheory.planetwars.playouts.menus import (
+    DECLINE,
+    TRANSFER_FROM,
+    TRANSFER_TO,
+    Mover,
+    Scratch,
+    describe,
+    note,
+    open_menu,
+    pick,
+    rate,
+    risks,
+)
 from gametheory.planetwars.playouts.network import feed, squashed
 from gametheory.planetwars.playouts.observation import Neighbourhood
 from gametheory.planetwars.playouts.safety import (
@@ -20,7 +32,6 @@ from gametheory.planetwars.playouts.safety import (
     put_on_trial,
 )
 from gametheory.planetwars.playouts.timeline import FAR, LAST, WINDOW, Start, Timeline
-from gametheory.planetwars.playouts.workspace import TRANSFER_FROM, TRANSFER_TO, Scratch, risks
 from gametheory.planetwars.rules.arrays import Ints
 
 _MOST_ROUTES = 8  # from each planet, to the nearest friends

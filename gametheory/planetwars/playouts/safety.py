@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory._runtime.kernel import helper
-from gametheory._runtime.lanes import Lanes, load, spread, store, to_floats, total, where
+from gametheory._runtime.lanes import Lanes, aligned_zeros, load, spread, store, to_floats, total, where
 from gametheory.planetwars.playouts.timeline import LANES, LAST, UNLIMITED, WINDOW, Start, Timeline, signed
 from gametheory.planetwars.rules.arrays import Int16s
 from gametheory.planetwars.rules.battles import NEUTRAL
@@ -33,7 +33,7 @@ class Safety(NamedTuple):
 
 
 def blank_leads() -> Leads:
-    return Leads(np.zeros((2, WINDOW, LANES), np.int16), *np.zeros((2, 2, LANES), np.int16))
+    return Leads(aligned_zeros((2, WINDOW, LANES), np.int16), *np.zeros((2, 2, LANES), np.int16))
 
 
 @helper

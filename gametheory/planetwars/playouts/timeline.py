@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import VECTOR_BYTES, Lanes, any_lane, load, spread, store, where
+from gametheory._runtime.lanes import VECTOR_BYTES, Lanes, aligned_zeros, any_lane, load, spread, store, where
 from gametheory.errors import LimitError
 from gametheory.planetwars.rules.arrays import Int16s, Ints
 from gametheory.planetwars.rules.battles import NEUTRAL, OWNER, SHIPS, TARGET, TURNS_LEFT, battle
@@ -92,10 +92,10 @@ def start_of(state: Position) -> Start:
 
 def blank_timeline(turns: int) -> Timeline:
     """A timeline for playouts of up to `turns` turns."""
-    by_turn = np.zeros((6, WINDOW, LANES), np.int16)
-    arrivals, reach = np.zeros((2, turns + FAR + 1, LANES), np.int16), np.zeros((2, WINDOW, LANES), np.int16)
+    by_turn = aligned_zeros((8, WINDOW, LANES), np.int16)
+    arrivals, reach = aligned_zeros((2, turns + FAR + 1, LANES), np.int16), by_turn[6:]
     by_planet, spare = np.zeros((LANES, LANES), np.int16), np.zeros((2, LANES, FAR + LANES), np.int16)
-    return Timeline._make([*by_turn, arrivals, reach, by_planet, spare, np.zeros(LANES, np.int64)])
+    return Timeline._make([*by_turn[:6], arrivals, reach, by_planet, spare, np.zeros(LANES, np.int64)])
 
 
 @helper

@@ -39,12 +39,17 @@ def two_sided_battle(owner: Lanes, ships: Lanes, growth: Lanes, lead: Lanes) -> 
     return where(left < 0, 3 - owner, owner), max(left, 0 - left)
 
 
-@kernel
 def advance(growth: Ints, owner: Ints, ships: Ints, fleets: Ints, launched: Ints) -> tuple[Ints, Ints, Ints]:
     """The owners, ships and fleets after a turn in which the fleets `launched` leave."""
-    owner, ships = owner.copy(), ships.copy()
-    arrivals = np.zeros((3, len(ships)), np.int64)
-    flying, count = np.empty((len(fleets) + len(launched), 6), np.int64), 0
+    owner, ships, flying = owner.copy(), ships.copy(), np.empty((len(fleets) + len(launched), 6), np.int64)
+    count = _advance_in_place(growth, owner, ships, fleets, launched, flying)
+    return owner, ships, flying[:count]
+
+
+@kernel
+def _advance_in_place(growth: Ints, owner: Ints, ships: Ints, fleets: Ints, launched: Ints, flying: Ints) -> int:
+    """Return how many fleets are left in `flying`."""
+    arrivals, count = np.zeros((3, len(ships)), np.int64), 0
     for k in range(len(flying)):
         for column in range(6):
             flying[count, column] = fleets[k, column] if k < len(fleets) else launched[k - len(fleets), column]
@@ -57,4 +62,4 @@ def advance(growth: Ints, owner: Ints, ships: Ints, fleets: Ints, launched: Ints
             arrivals[flying[count, OWNER], flying[count, TARGET]] += flying[count, SHIPS]
     for p in range(len(ships)):
         owner[p], ships[p] = battle(owner[p], ships[p], growth[p], arrivals[1, p], arrivals[2, p])
-    return owner, ships, flying[:count]
+    return count
