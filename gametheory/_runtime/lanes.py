@@ -30,7 +30,8 @@ Number = TypeVar("Number", bound=np.generic)
 def aligned_empty(shape: tuple[int, ...], dtype: type[Number]) -> NDArray[Number]:
     """As `np.empty`, but it starts on a multiple of VECTOR_BYTES, so that no vector straddles two cache lines."""
     memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + VECTOR_BYTES, np.uint8)
-    address = ctypes.addressof(ctypes.c_char.from_buffer(memory))  # far quicker than memory.ctypes.data
+    # This is far quicker than memory.ctypes.data.
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory))  # type: ignore[arg-type]
     return np.ndarray(shape, dtype, memory, -address % VECTOR_BYTES)
 
 

@@ -50,14 +50,14 @@ def test_ctrl_c_waits_while_numba_builds_a_result(monkeypatch):
         return Pair(number, 2 * number)
 
     assert pair(1) == numba.njit(lambda: pair(1))() == (1, 2)
-    unpickle, finished = numba.core.serialize._numba_unpickle, []
+    build, finished = Pair.__new__, []
 
     def interrupted(*arguments):
         signal.raise_signal(signal.SIGINT)
         finished.append(True)
-        return unpickle(*arguments)
+        return build(*arguments)
 
-    monkeypatch.setattr(numba.core.serialize, "_numba_unpickle", interrupted)
+    monkeypatch.setattr(Pair, "__new__", interrupted)
     with pytest.raises(KeyboardInterrupt):
         pair(1)
     assert finished
