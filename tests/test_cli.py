@@ -83,9 +83,15 @@ def test_bad_input_gets_one_clear_line(run, tmp_path, content, options, cause):
 
 
 @pytest.mark.parametrize(
-    ("words", "cause"), [("compare --seed 3", "--seed is for --playouts"), ("solve game.npz --fill 0", "for tables")]
+    ("words", "cause"),
+    [
+        ("compare --seed 3", "--seed is for --playouts"),
+        ("solve game.npz --fill 0", "for tables"),
+        ("compare game.csv --depth 3", "one turn"),
+    ],
 )
-def test_an_option_that_would_do_nothing_is_refused(run, words, cause):
+def test_an_option_that_would_do_nothing_is_refused(run, tmp_path, words, cause):
+    (tmp_path / "game.csv").write_text("2,-1\n-1,1\n")
     assert cause in run(*words.split()).stderr
 
 

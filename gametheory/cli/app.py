@@ -65,6 +65,8 @@ def compare(
         raise GameError("--seed is for --playouts, and nothing else here is random")
     with contextlib.redirect_stdout(sys.stderr):  # what a user's code prints must not get into the JSON
         state = thing_to_compare(game, turn)
+        if isinstance(state, gt.MatrixGame) and (playouts is not None or depth not in ("1", "end") or discount != 1):
+            raise GameError("a table is one turn with known payoffs, so leave out --playouts, --depth and --discount")
         is_planet_wars = not isinstance(state, gt.MatrixGame) and isinstance(state, gt.games.planetwars.State)
         evaluator = users_object(evaluate) if evaluate else None
         if playouts is not None:
@@ -156,8 +158,6 @@ def solve(
     if steps or by or latex:
         if as_json or method != "auto":
             raise GameError("the working is done by hand methods and shown as text, so leave out --json and --method")
-        if not isinstance(game, gt.MatrixGame) and game.has_hidden_information:
-            game = game.to_matrix()
         working = gt.teaching.working(game, by or "textbook")
         print(working.to_latex() if latex else working)
         return

@@ -105,7 +105,7 @@ def _ticks(side: Side) -> list[str]:
     return [plain(side.name(k)) + (f" ({side.shares[k]})" if k in side.shares else "") for k in side.shown]
 
 
-def solved(thing: GameLike | Solution) -> Solution:
+def solution_of(thing: GameLike | Solution) -> Solution:
     """In fractions, if a small game was given in them."""
     if isinstance(thing, Solution):
         return thing
@@ -128,7 +128,7 @@ def envelope(game: GameLike | Solution, ax: Axes | None = None, *, at: float | N
         >>> import gametheory as gt
         >>> ax = gt.plot.envelope(gt.games.penalty_kick(), at=0.5)
     """
-    solution = solved(game)
+    solution = solution_of(game)
     game = solution.game
     if game.shape[0] != 2:
         raise GameError(f"the envelope is for a game with 2 rows, and this has {game.shape[0]}")
@@ -176,7 +176,7 @@ def saddle_surface(game: GameLike, ax: Axes3D | None = None) -> Axes3D:
     game = as_game(game)
     if game.shape != (2, 2):
         raise GameError(f"the saddle surface is for a 2 x 2 game, and this is {game.shape[0]} x {game.shape[1]}")
-    solution, payoffs, shares = solved(game), np.asarray(game), np.linspace(0, 1, 21)
+    solution, payoffs, shares = solution_of(game), np.asarray(game), np.linspace(0, 1, 21)
     row, col, value = solution.row.astype(float), solution.col.astype(float), float(solution.value)
     mixes, grid = np.column_stack([shares, 1 - shares]), np.meshgrid(shares, shares, indexing="ij")
     ax = cast(Axes3D, axes(ax, (6.5, 5.5), projection="3d"))
@@ -184,7 +184,7 @@ def saddle_surface(game: GameLike, ax: Axes3D | None = None) -> Axes3D:
     ax.plot_surface(*grid, mixes @ payoffs @ mixes.T, cmap=_PAYOFFS, alpha=0.85, edgecolor=NEUTRAL, linewidth=0.2)
     ax.plot([row[0]] * 2, [0, 1], row @ payoffs[:, ::-1], color=ink(), label="player 1 mixes optimally")
     ax.plot([0, 1], [col[0]] * 2, payoffs[::-1] @ col, "--", color=ink(), label="player 2 mixes optimally")
-    ax.plot(row[:1], col[:1], [value], "o", color=VALUE, markersize=9, label=value_of(solution))
+    ax.plot(row[:1], col[:1], [value], "o", color=VALUE, markersize=9, label=value_label(solution))
     rows, cols = display.Names(game.rows, 1, 20, [0]), display.Names(game.cols, 2, 20, [0])
     ax.set(xlabel=f"chance of {plain(rows[0])}", ylabel=f"chance of {plain(cols[0])}")
     ax.set_zlabel("expected payoff")
@@ -193,7 +193,7 @@ def saddle_surface(game: GameLike, ax: Axes3D | None = None) -> Axes3D:
     return finished(ax, rows, cols)
 
 
-def value_of(solution: Solution) -> str:
+def value_label(solution: Solution) -> str:
     return f"V = {display.rounded(solution.as_shown(solution.value))}"
 
 

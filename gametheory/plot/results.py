@@ -18,7 +18,7 @@ from gametheory.matrix.dynamics import Learning
 from gametheory.matrix.game import Strategy
 from gametheory.matrix.sampled.result import to_the_width
 from gametheory.matrix.solver import solve
-from gametheory.plot.matrices import solved, value_of
+from gametheory.plot.matrices import solution_of, value_label
 from gametheory.plot.style import axes, finished, ink, legend_below, plain
 from gametheory.search.comparison_result import Comparison
 
@@ -92,8 +92,8 @@ def bounds(*runs: Learning | DoubleOracle, ax: Axes | None = None) -> Axes:
         ax.plot(steps + 1, lower[steps], color=colour, linewidth=1.2, label=method)
         ax.plot(steps + 1, upper[steps], color=colour, linewidth=1.2)
     if isinstance(runs[0], Learning) or runs[0].solved:
-        solution = solved(runs[0].game)
-        ax.axhline(float(solution.value), color=ink(), linestyle=":", label=value_of(solution))
+        solution = solution_of(runs[0].game)
+        ax.axhline(float(solution.value), color=ink(), linestyle=":", label=value_label(solution))
     ax.set(xscale="log", xlabel="step", ylabel="proved bounds on V")
     ax.legend(frameon=False)
     return finished(ax)

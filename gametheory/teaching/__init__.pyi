@@ -1,8 +1,8 @@
 from . import check as check
+from .methods.frame import Page as Page
+from .methods.frame import Working as Working
 from .methods.simplex import Tableau as Tableau
 from .methods.simplex import tableau as tableau
-from .pages.page import Page as Page
-from .pages.page import Working as Working
 from .parameters import parametric as parametric
 from .textbook import dominance as dominance
 from .textbook import indifference as indifference

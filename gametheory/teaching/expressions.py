@@ -10,10 +10,10 @@ import sympy
 from sympy.printing.pretty.pretty_symbology import greek_unicode
 
 from gametheory import display
+from gametheory.display.blocks import Math
 from gametheory.errors import GameError, LimitError
 from gametheory.matrix.payoffs import to_fraction
 from gametheory.teaching.numerals import ROUND_BRACKETS, plain, readings
-from gametheory.teaching.pages.notation import Math
 
 MAX_POWER = 12
 MAX_LENGTH = 1_000

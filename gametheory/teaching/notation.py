@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterable
 from fractions import Fraction
 
-from gametheory.display.blocks import Math, Part
+from gametheory.display.blocks import Math, Part, listed
 
 _TO_TEX = (
     (r"\((\d+)/(\d+)\)(?=[a-z(])", r"\\frac{\1}{\2}"),  # a coefficient needs its brackets only in text
@@ -46,6 +46,11 @@ def _as_parts(value: object) -> list[Part]:
     if isinstance(value, list):
         return value
     return [maths(value) if isinstance(value, Fraction) else value if isinstance(value, Math) else str(value)]
+
+
+def series(items: list[list[Part]]) -> list[Part]:
+    """Phrases with commas between them, and "and" before the last."""
+    return say(listed(["{}"] * len(items)), *items)
 
 
 def combination(coefficients: Iterable[Fraction], variables: Iterable[str]) -> str:

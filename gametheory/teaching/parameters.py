@@ -15,6 +15,8 @@ import numpy as np
 import sympy
 from flint import ctx, fmpq, fmpq_poly
 
+from gametheory.display.blocks import Block, Lines, Math, Part, Step
+from gametheory.display.page import Page
 from gametheory.errors import GameError, LimitError
 from gametheory.matrix.equilibria import solve_fractions
 from gametheory.matrix.game import MatrixGame
@@ -22,10 +24,8 @@ from gametheory.matrix.payoffs import as_array, check_shape
 from gametheory.matrix.types import Exact, Labels, TableLike
 from gametheory.matrix.uniqueness import other_optima
 from gametheory.teaching.expressions import as_math, read_ratio
-from gametheory.teaching.methods.frame import Problem, listed
-from gametheory.teaching.pages.blocks import Block, Lines, Step
-from gametheory.teaching.pages.notation import Math, Sentence, say
-from gametheory.teaching.pages.page import Page, in_order
+from gametheory.teaching.methods.frame import Problem, in_order
+from gametheory.teaching.notation import say, series
 from gametheory.teaching.players import Player
 
 MAX_MOVES = 6
@@ -281,8 +281,8 @@ class _Family(NamedTuple):
         below = self.t < where.end if where.right_open else self.t <= where.end
         return sympy.And(*itertools.compress((above, below), (where.start.is_finite, where.end.is_finite)))
 
-    def written(self, where: _Interval) -> Sentence:
-        parts: Sentence = [as_math(self.t)]
+    def written(self, where: _Interval) -> list[Part]:
+        parts: list[Part] = [as_math(self.t)]
         if where.start.is_finite and not where.end.is_finite:
             return [_joined([*parts, " ", *say("$>$" if where.left_open else "$>=$"), " ", _point(where.start)])]
         if where.start.is_finite:
@@ -314,8 +314,8 @@ def _point(point: sympy.Expr) -> Math:
     return Math(f"{digits}...", rf"{digits}\ldots")
 
 
-def _joined(parts: Sequence[str | Math]) -> Math:
-    pieces = [Math(part, part) if isinstance(part, str) else part for part in parts]
+def _joined(parts: Sequence[Part]) -> Math:
+    pieces = [part if isinstance(part, Math) else Math(str(part), str(part)) for part in parts]
     return Math("".join(piece.text for piece in pieces), "".join(piece.tex for piece in pieces))
 
 
@@ -354,7 +354,7 @@ def _ties(family: _Family, stretches: list[_Stretch]) -> list[Block]:
                 points.append(point.exact)
     template = "The {} player's optimal strategy is not always unique: there are others at {}."
     return [
-        say(template, noun, listed([[_joined([as_math(family.t), " = ", _point(point)])] for point in points]))
+        say(template, noun, series([[_joined([as_math(family.t), " = ", _point(point)])] for point in points]))
         for noun, points in zip(("row", "column"), found, strict=True)
         if points
     ]

@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 from gametheory import display
 from gametheory.api.solvers import is_tree
 from gametheory.core.protocols import Position, TurnPosition
+from gametheory.display.blocks import Step
+from gametheory.display.page import Page
 from gametheory.errors import GameError, LimitError, whole_number
 from gametheory.games.trees import Tree, tree
 from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.optimal import extreme_strategies
+from gametheory.teaching.diagrams import MAX_DRAWN_LEAVES
 from gametheory.teaching.methods.alphabeta import tree_statement
-from gametheory.teaching.pages.blocks import Step
-from gametheory.teaching.pages.drawings import MAX_DRAWN_LEAVES
-from gametheory.teaching.pages.notation import say
-from gametheory.teaching.pages.page import Page
+from gametheory.teaching.notation import say
 from gametheory.teaching.textbook import matrix_problem, working
 from gametheory.teaching.trees import as_problem, cut_offs, searched, written_out
 

@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 
 import gametheory as gt
 from gametheory import teaching
-from gametheory.teaching.pages.blocks import Lines, Table
+from gametheory.display.blocks import Lines, Table
 
 
 def assert_optimal(table, found):
@@ -239,3 +239,7 @@ def test_a_game_offers_its_own_working():
 def test_what_cannot_be_worked_is_refused(arguments, why):
     with pytest.raises(gt.GameError, match=why):
         teaching.working(*arguments)
+
+
+def test_a_tableau_takes_a_position():
+    assert teaching.tableau(gt.games.tree([[3, 5], [2, 9]])).finish().value == 3

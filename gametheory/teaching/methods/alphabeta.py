@@ -3,7 +3,7 @@
 from gametheory import display
 from gametheory.display.blocks import Block, Lines, Step
 from gametheory.matrix.payoffs import to_fraction
-from gametheory.teaching import drawings
+from gametheory.teaching import diagrams
 from gametheory.teaching.methods.frame import Working, in_order
 from gametheory.teaching.notation import say
 from gametheory.teaching.players import capital
@@ -13,7 +13,7 @@ _RELATIONS = {"=": "", "<=": "\N{LESS-THAN OR EQUAL TO}", ">=": "\N{GREATER-THAN
 
 
 def tree_statement(root: Branch) -> list[Block]:
-    return [say("Each leaf has a letter and a payoff, which MAX maximises and MIN minimises."), drawings.tree(root)]
+    return [say("Each leaf has a letter and a payoff, which MAX maximises and MIN minimises."), diagrams.tree(root)]
 
 
 def work_tree(tree: TreeLike) -> Working:
@@ -21,7 +21,7 @@ def work_tree(tree: TreeLike) -> Working:
     rule = "From the leaves up, MAX takes the greatest of its children's values, and MIN the least."
     backed_up: list[Block] = [
         say("{}{}", rule, " Chance takes their weighted average." if root.has_chance else ""),
-        drawings.tree(root, lambda branch: str(branch.value) if branch.children else ""),
+        diagrams.tree(root, lambda branch: str(branch.value) if branch.children else ""),
         say("The tree's value is {}.", root.value),
     ]
     if root.kind in ("MAX", "MIN"):
@@ -41,7 +41,7 @@ def _pruning(root: Branch) -> Step:
     pruned = [leaf for leaf in root.leaves if not leaf.searched]
     tally = f"It looks at {len(root.leaves) - len(pruned)} of the {len(root.leaves)} leaves"
     summary = say("{}, and prunes {}.", tally, leaves_by_name(pruned) if pruned else "none")
-    return Step("Prune by alpha-beta", [rule, drawings.tree(root, _as_searched), Lines(cuts), summary])
+    return Step("Prune by alpha-beta", [rule, diagrams.tree(root, _as_searched), Lines(cuts), summary])
 
 
 def _as_searched(branch: Branch) -> str | None:

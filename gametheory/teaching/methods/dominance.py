@@ -2,8 +2,8 @@
 
 from gametheory.display.blocks import Block, Lines, Part, Step
 from gametheory.matrix.dominance import Removal, iterated_dominance
-from gametheory.teaching.methods.frame import listed, payoff_table
-from gametheory.teaching.notation import say
+from gametheory.teaching.methods.frame import payoff_table
+from gametheory.teaching.notation import say, series
 from gametheory.teaching.players import Player, capital
 
 
@@ -39,4 +39,4 @@ def _comparison(player: Player, removal: Removal) -> list[Part]:
         say("${} {} {}$", own, "=" if own == other else "<" if own < other else ">", other) for own, other in pairs
     ]
     how = "strictly" if removal.strict else "weakly"
-    return say("{} is {} dominated by {}: {}.", capital(player.name(move)), how, player.in_words(mix), listed(facts))
+    return say("{} is {} dominated by {}: {}.", capital(player.name(move)), how, player.in_words(mix), series(facts))

@@ -12,7 +12,7 @@ from gametheory.errors import LimitError
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.uniqueness import other_optima
-from gametheory.teaching.notation import maths, say, vector
+from gametheory.teaching.notation import maths, say, series, vector
 from gametheory.teaching.players import Mix, Player, players
 
 MAX_MOVES = 16
@@ -115,9 +115,4 @@ def _played(player: Player, mix: Mix) -> list[Part]:
     if 1 in mix:
         return [player.name(mix.index(Fraction(1)))]
     used = [move for move in player.moves if mix[move]]
-    return say("{} with probabilities {}", player.names(used), listed([say("{}", mix[move]) for move in used]))
-
-
-def listed(items: list[list[Part]]) -> list[Part]:
-    """Sentences with commas between them, and "and" before the last."""
-    return say(display.listed(["{}"] * len(items)), *items)
+    return say("{} with probabilities {}", player.names(used), series([say("{}", mix[move]) for move in used]))

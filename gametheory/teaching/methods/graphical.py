@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gametheory.display.blocks import Block, Lines, Step
 from gametheory.errors import GameError
-from gametheory.teaching.drawings import graph
+from gametheory.teaching.diagrams import graph
 from gametheory.teaching.methods.frame import Found
 from gametheory.teaching.notation import combination, say
 from gametheory.teaching.players import Mix, Player

@@ -7,8 +7,8 @@ import numpy as np
 
 from gametheory.display.blocks import Block, Lines, Part, Step
 from gametheory.matrix.equilibria import solve_fractions
-from gametheory.teaching.methods.frame import Found, listed
-from gametheory.teaching.notation import combination, numbered, say, vector
+from gametheory.teaching.methods.frame import Found
+from gametheory.teaching.notation import combination, numbered, say, series, vector
 from gametheory.teaching.players import Mix, Player, capital
 
 
@@ -61,7 +61,7 @@ def _solve_equations(player: Player, used: Sequence[int], replies: Sequence[int]
         f"{unknowns[k]} = {combination([line[-1], *-line[free]], terms)}"
         for k, line in zip(pivots, exact, strict=False)
     ]
-    solution = listed([say("${}$", each) for each in solved])
+    solution = series([say("${}$", each) for each in solved])
     if not free:
         return [*blocks, say("The solution is {}.", solution)], player.mix(dict(zip(used, exact[:, -1], strict=False)))
     blocks.append(say("They have many solutions: {}, for any ${}$.", solution, ", ".join(terms[1:])))
@@ -94,5 +94,5 @@ def _passes(player: Player, mix: Mix, replies: Sequence[int]) -> list[Part]:
     other, results = player.opponent, player.results(mix)
     if not (left_out := [reply for reply in other.moves if reply not in replies]):
         return say("No probability is negative.")
-    facts = listed([say("{} pays {}", other.name(reply), results[reply]) for reply in left_out])
+    facts = series([say("{} pays {}", other.name(reply), results[reply]) for reply in left_out])
     return say("No probability is negative, and the {} player gains nothing by a move left out: {}.", other.noun, facts)

@@ -1,4 +1,4 @@
-"""The simplex method on a full tableau, one pivot at a time, as it is done by hand."""
+"""The players' linear programs, and the simplex method on a full tableau, a pivot at a time, as it is done by hand."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,13 +6,36 @@ from fractions import Fraction
 
 import numpy as np
 
+from gametheory.core.protocols import Position
 from gametheory.display.blocks import Block, Lines, Part, Step, Table
 from gametheory.display.page import Page
 from gametheory.errors import GameError
 from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.types import Exact
-from gametheory.teaching.methods.frame import Found, Problem, Working, listed
-from gametheory.teaching.notation import combination, maths, numbered, say, vector
+from gametheory.teaching.methods.frame import Found, Problem, Working
+from gametheory.teaching.notation import combination, maths, numbered, say, series, vector
+from gametheory.teaching.players import Player, as_matrix
+
+
+def linear_programs(row: Player) -> Found:
+    duality = say("Each program is the dual of the other, so they have the same optimum: $v = w = V$.")
+    first, second = _program(row), _program(row.opponent)
+    return Found(
+        [Step("The row player's linear program", first), Step("The column player's linear program", [*second, duality])]
+    )
+
+
+def _program(player: Player) -> list[Block]:
+    other, names = player.opponent, numbered(player.letter, player.moves)
+    aim, bound, relation = ("Maximise", "v", ">=") if player.is_row else ("Minimise", "w", "<=")
+    lines = [
+        say("${} {} {}$, against {}", combination(player.payoffs[:, reply], names), relation, bound, other.name(reply))
+        for reply in other.moves
+    ]
+    lines += [say("${} = 1$", " + ".join(names)), say("${} >= 0$, with ${}$ of either sign", ", ".join(names), bound)]
+    meaning = "guarantees" if player.is_row else "concedes at most"
+    template = "{} ${}$, which the mix ${}$ {}, subject to:"
+    return [say(template, aim, bound, player.letter, meaning), Lines(lines)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +98,7 @@ class Tableau:
         if self.is_optimal:
             advice = say("No entry of the last line is negative, so this is optimal. Call finish() for the answer.")
         else:
-            columns = listed([say("${}$", self.variables[j]) for j in self._improving()])
+            columns = series([say("${}$", self.variables[j]) for j in self._improving()])
             advice = say("The last line is negative under {}. Choose a variable to enter from those.", columns)
         return Page("", [self.history[-1], Step("The tableau now", [self._table(), advice])])
 
@@ -169,7 +192,7 @@ class Tableau:
         return Found([*self.history, Step("Read the last tableau", [self._table(), done, Lines(lines)])], (p, q))
 
 
-def tableau(game: GameLike) -> Tableau:
+def tableau(game: GameLike | Position) -> Tableau:
     """The first simplex tableau of a game, from which a student chooses each pivot.
 
     Args:
@@ -186,7 +209,7 @@ def tableau(game: GameLike) -> Tableau:
         >>> print(start.pivot("y2").finish().value)
         5/3
     """
-    return first_tableau(Problem.of(game))
+    return first_tableau(Problem.of(as_matrix(game)))
 
 
 def first_tableau(problem: Problem) -> Tableau:

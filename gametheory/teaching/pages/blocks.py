@@ -1,1 +1,0 @@
-from gametheory.display.blocks import Block, Lines, Step, Table  # noqa: F401

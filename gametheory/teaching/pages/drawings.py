@@ -1,1 +1,0 @@
-from gametheory.teaching.drawings import MAX_DRAWN_LEAVES  # noqa: F401
