@@ -3,15 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gametheory.core.checks import bound_of
 from gametheory.core.protocols import Move, UsersPosition, labels_of, name_of
 from gametheory.errors import GameError
-from gametheory.matrix.sampled.estimator import estimate
+from gametheory.matrix.sampled.confidence import Interval
+from gametheory.matrix.sampled.estimator import sample_game
 from gametheory.matrix.sampled.result import Estimate
+from gametheory.matrix.sampled.sampler import Hints, Sampling
 from gametheory.matrix.sampled.simulator import Simulate
 from gametheory.matrix.types import Floats
 
@@ -19,34 +22,22 @@ PairSimulator: TypeAlias = Callable[[UsersPosition, NDArray[Move], NDArray[Move]
 
 
 @dataclass(frozen=True, kw_only=True)
-class SampledEvaluator(ABC):
+class SampledEvaluator(Sampling, ABC):
     """Its fields are `gt.estimate`'s arguments, and hold for each matrix."""
 
-    samples: int | None = None
     seed: int | None = 0
-    seconds: float | None = None
-    tolerance: float | None = None
-    workers: int | None = None
-    scheduler: str | None = None
-    limits: ClassVar[tuple[float, float] | None] = None
 
     @abstractmethod
     def simulator(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> Simulate:
         """The function `simulate(i, j, rng)` that `gt.estimate` takes, for this matrix."""
 
+    def hints(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> Hints:
+        return Hints(bound_of(position))
+
     def estimate(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> Estimate:
-        return estimate(
-            self.simulator(position, rows, cols),
-            samples=self.samples,
-            seconds=self.seconds,
-            tolerance=self.tolerance,
-            seed=self.seed,
-            limits=self.limits,
-            workers=self.workers,
-            scheduler=self.scheduler,
-            rows=labels_of(position, rows),
-            cols=labels_of(position, cols),
-        )
+        simulate, hints = self.simulator(position, rows, cols), self.hints(position, rows, cols)
+        labels = labels_of(position, rows), labels_of(position, cols)
+        return sample_game(simulate, (len(rows), len(cols)), *labels, self, hints)
 
     def __call__(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> Floats:
         """The cells' means."""
@@ -60,6 +51,7 @@ def sampled(
     seed: int | None = 0,
     seconds: float | None = None,
     tolerance: float | None = None,
+    limits: Interval | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> SampledEvaluator:
@@ -69,6 +61,8 @@ def sampled(
         simulate: `simulate(position, first, second, rng)` returns one sampled payoff to player 1 for each pair of
             moves `(first[k], second[k])`. These are NumPy arrays of the candidates, and `rng` is a NumPy Generator.
         samples, seed, seconds, tolerance, workers, scheduler: As for `gt.estimate`, for each matrix.
+        limits: The least and the greatest possible payoff. By default the game's `bound()` gives them, unless a
+            sample passes it.
 
     Returns:
         What to pass as `evaluate=`.
@@ -84,7 +78,14 @@ def sampled(
     if not callable(simulate):
         raise GameError(f"sampled takes a function of (position, first, second, rng), not {simulate!r:.100}")
     return _Sampled(
-        simulate, samples=samples, seed=seed, seconds=seconds, tolerance=tolerance, workers=workers, scheduler=scheduler
+        simulate,
+        samples=samples,
+        seed=seed,
+        seconds=seconds,
+        tolerance=tolerance,
+        limits=limits,
+        workers=workers,
+        scheduler=scheduler,
     )
 
 

@@ -1,8 +1,10 @@
 """Sampled games: the interval covers, the samples go where they matter, and no work is lost."""
 
+import random
 import time
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import gametheory as gt
@@ -75,12 +77,43 @@ def test_the_interval_is_narrow_and_shrinks():
     assert width(e.refine(150_000)) < before / 3
 
 
-@pytest.mark.parametrize("simulate", [lambda i, j, rng: SADDLE[i, j], normal(0)(SADDLE)])
-def test_the_interval_closes_without_noise(simulate):
+def test_the_interval_closes_if_nothing_is_drawn():
+    def simulate(i, j, rng):
+        return SADDLE[i, j]
+
     e = gt.estimate(simulate, (2, 2), 10_000)
     assert e.interval == e.maximin_interval == e.minimax_interval == (2, 2)
     assert gt.estimate(simulate, (2, 2), tolerance=1e-12).interval == (2, 2)
     assert width(gt.estimate(simulate, (2, 2), 40)) > 0
+
+
+@pytest.mark.parametrize(
+    "luck",
+    [lambda rng: rng.random(), lambda rng: random.random(), lambda rng: np.random.random()],  # noqa: NPY002
+    ids=["rng", "random", "numpy"],
+)
+def test_repeats_that_agree_prove_nothing_once_a_generator_is_used(luck):
+    e = gt.estimate(lambda i, j, rng: SADDLE[i, j] + 1e15 * (luck(rng) < 1e-15), (2, 2))
+    assert e.interval == (-np.inf, np.inf)
+    assert "limits=" in repr(e)
+
+
+def test_limits_count_even_if_no_draw_is_seen():
+    own = np.random.default_rng(0)
+
+    def lottery(i, j, rng):
+        return 1e6 * (own.random(len(i)) < 1e-6)
+
+    assert holds(gt.estimate(lottery, (2, 2), limits=(0, 1e6)).interval, 1)
+
+
+def test_a_rare_shock_to_all_cells_counts_as_one_draw():
+    def shocks(i, j, rng):
+        return rng.uniform(0.9, 1, len(i)) * (rng.random(len(i))[noisy_games.occurrences(i, j)] > 0.02)
+
+    options = {"limits": (0, 1), "adaptive": False}
+    intervals = [gt.estimate(shocks, (40, 40), 64_000, seed=seed, **options).interval for seed in range(8)]
+    assert all(holds(interval, 0.95 * 0.98) for interval in intervals)
 
 
 def test_samples_that_show_no_scale_give_no_bounds():
@@ -188,6 +221,14 @@ def test_ragged_lists_nan_and_masks_agree():
         e.refine(10)
 
 
+def test_a_log_of_games_is_sorted_into_cells():
+    log = pd.DataFrame([("a", "x", 1), ("b", "x", 5), ("a", "x", 2), ("a", "y", 0), ("b", "y", 3), ("a", "y", 1)])
+    e = gt.estimate(log.set_axis(["first", "second", "payoff"], axis=1))
+    assert (e.matrix.rows, e.matrix.cols) == (("a", "b"), ("x", "y"))
+    assert e.matrix.payoffs.tolist() == [[1.5, 0.5], [5, 3]]
+    assert e.counts.tolist() == [[2, 2], [1, 1]]
+
+
 def broken(i, j, rng):
     return np.where((i == 1) & (j == 2), np.nan, 0)
 
@@ -211,6 +252,10 @@ def broken(i, j, rng):
         (np.ones((2, 2, 2, 2)), {}, "has shape"),
         (np.ones((5, 2, 2)), {"shape": (2, 2)}, "the samples are of a game of shape"),
         (np.ones((2, 2, 2)), {"samples": 100}, "all used"),
+        (np.ones((2, 2, 2)), {"workers": 2}, "for a simulator"),
+        (np.ones((2, 2, 2)), {"adaptive": False}, "for a simulator"),
+        (broken, {"shape": (1, 1), "workers": 2, "scheduler": "unused"}, "not both"),
+        (broken, {"shape": (1, 1), "constant": 1}, "for a log"),
         ([[[1], []]], {}, r"cell \(0, 1\) has no samples"),
         ([[[1], [np.inf]]], {}, "not a finite number"),
         ([[[1], [2]], [[3]]], {}, "row 1 has 1 cells"),
@@ -246,13 +291,14 @@ def test_workers_give_the_same_result_and_refuse_a_generator_of_the_simulators_o
             assert caught.value.estimate.samples == 0
 
 
-def test_a_tolerance_that_is_out_of_reach_is_refused_with_the_samples_kept(monkeypatch):
+def test_a_tolerance_that_is_out_of_reach_is_refused_with_the_samples_kept():
     def pennies(i, j, rng):
         return rng.normal(i == j)
 
-    monkeypatch.setattr("gametheory.matrix.sampled.sampler._SECONDS_BEFORE_JUDGING", 0)
     with pytest.raises(gt.LimitError, match="samples= or seconds=") as refusal:
         gt.estimate(pennies, (2, 2), tolerance=1e-9, seed=0)
     assert refusal.value.estimate.refine(1000, tolerance=1e-9).samples > 1000
     assert np.ptp(gt.estimate(pennies, (2, 2), tolerance=0.1, seed=0).interval) <= 0.1
     assert gt.estimate(lambda i, j, rng: i == j, (2, 2), tolerance=1e-12).interval == (0.5, 0.5)
+    with pytest.raises(gt.LimitError, match="inf wide"):
+        gt.estimate(normal(0)(SADDLE), (2, 2), tolerance=0.1)

@@ -1,8 +1,7 @@
-"""Playouts, against exact expectations."""
+"""Random playouts, against exact expectations."""
 
 import _thread
 import copy
-import itertools
 import pickle
 import random
 import threading
@@ -16,72 +15,10 @@ import pytest
 import gametheory as gt
 from gametheory import games
 from gametheory._runtime.threads import one_thread
-from gametheory.games import planetwars as pw
-from gametheory.search.playouts import simulator
-from gametheory.search.playouts.scripts import script_move
+from tests.search.playout_tools import assert_means, exact_cells, plainly, samples_of, simulator_of
 from tests.search.toys import SimultaneousToy
 
 STAKE = 1.0
-
-
-def uniform(position, player):
-    moves = position.moves(player)
-    return {move: 1 / len(moves) for move in moves}
-
-
-def lowest(position, player):
-    return min(position.moves(player))
-
-
-def highest(position, player):
-    return max(position.moves(player))
-
-
-def either_end(position, player):
-    low, high = min(position.moves(player)), max(position.moves(player))
-    return {low: 1.0} if low == high else {low: 0.25, high: 0.75}
-
-
-def either_end_drawn(position, player, random):
-    return min(position.moves(player)) if random.random() < 0.25 else max(position.moves(player))
-
-
-def any_move(position, player, random):
-    return random.choice(position.moves(player))
-
-
-def simulator_of(position, rows=None, cols=None, **options):
-    return gt.playouts(**options).simulator(position, rows or list(position.moves(1)), cols or list(position.moves(2)))
-
-
-def samples_of(position, rows=None, cols=None, each=400, seed=0, **options):
-    """By playout, row and column."""
-    shape = each, len(rows or position.moves(1)), len(cols or position.moves(2))
-    _, i, j = np.indices(shape).reshape(3, -1)
-    return simulator_of(position, rows, cols, **options)(i, j, np.random.default_rng(seed)).reshape(shape)
-
-
-def exact_cells(position, first=uniform, second=uniform, length=None):
-    def cell(one, two):
-        reward = position.reward(one, two) if hasattr(position, "reward") else 0
-        return reward + gt.head_to_head(position.step(one, two), first, second, length)
-
-    return np.array([[cell(one, two) for two in position.moves(2)] for one in position.moves(1)])
-
-
-def assert_means(samples, truth):
-    errors = samples.std(axis=0) / np.sqrt(len(samples))
-    assert (abs(samples.mean(axis=0) - truth) <= 4.5 * errors + 1e-9).all()
-
-
-def plainly(position):
-    """A subclass is not compiled."""
-    return type("Plain", (type(position),), {})(*position)
-
-
-@pytest.fixture
-def compiling_at_once(monkeypatch):
-    monkeypatch.setattr(simulator, "PLAIN_SECONDS", 0)
 
 
 @pytest.mark.parametrize("length", [None, 0, 2])
@@ -105,119 +42,6 @@ def test_an_openspiel_game():
     pyspiel = pytest.importorskip("pyspiel")
     position = gt.from_openspiel(pyspiel.load_game("oshi_zumo(coins=4,size=1,min_bid=1)"))
     assert_means(samples_of(position, each=200), exact_cells(position))
-
-
-def test_the_interval_covers_the_value_and_the_budget_is_kept():
-    position = games.oshi_zumo(5, 1)
-    value = gt.solve(exact_cells(position)).value
-    intervals = [gt.compare(position, evaluate=gt.playouts(3000, seed)).interval for seed in range(20)]
-    assert sum(low <= value <= high for low, high in intervals) >= 18
-    assert all(0 < high - low < 0.5 for low, high in intervals)
-    assert gt.playouts(3000).estimate(position, position.moves(1), position.moves(2)).samples == 3000
-
-
-@pytest.mark.parametrize(
-    ("policy", "truth"),
-    [
-        (either_end, (either_end, either_end)),
-        (either_end_drawn, (either_end, either_end)),
-        ((highest, None), (highest, uniform)),
-        ((any_move, lowest), (uniform, lowest)),
-    ],
-)
-def test_policies(policy, truth):
-    position = plainly(games.goofspiel(4, "shuffled", prize=2))
-    assert_means(samples_of(position, policy=policy), exact_cells(position, *truth))
-
-
-def test_a_policy_gets_a_whole_generator():
-    def shuffler(position, player, random):
-        moves = position.moves(player)
-        random.shuffle(moves)
-        return random.choices(random.sample(moves, len(moves)))[0]
-
-    position = plainly(games.goofspiel(4))
-    assert_means(samples_of(position, policy=shuffler), exact_cells(position))
-
-
-def test_scripts_compile_and_give_the_same_results(compiling_at_once):
-    def fidgety(position, player, random):
-        moves = position.moves(player)
-        if random.gauss(0, 1) > random.uniform(-1, 1):
-            return moves[random.randrange(len(moves))]
-        return moves[random.randint(0, len(moves) - 1)]
-
-    position, rows, cols = games.goofspiel(5, "shuffled", prize=2), [highest, uniform, fidgety, 3], [any_move, 1]
-    simulate = simulator_of(position, rows, cols)
-    simulate([0], [0], np.random.default_rng(0))
-    assert simulate.is_compiled
-    assert (samples_of(position, rows, cols, each=50) == samples_of(plainly(position), rows, cols, each=50)).all()
-
-
-def test_a_policy_that_cannot_compile_still_plays(compiling_at_once):
-    table = {1: lowest, 2: highest}
-    position = games.goofspiel(4)
-    samples = samples_of(position, each=2, policy=lambda position, player: table[player](position, player))
-    assert (samples == exact_cells(position, lowest, highest)).all()
-
-
-def test_an_illegal_move_by_a_compiled_policy_is_named(compiling_at_once):
-    def stubborn(position, player):
-        return 1
-
-    with pytest.raises(gt.IllegalMoveError, match=r"stubborn gave player 1 the move 1, but the legal moves are \[2, 3"):
-        samples_of(games.goofspiel(4), policy=stubborn)
-
-
-@pytest.mark.parametrize(
-    ("policy", "complaint"),
-    [
-        (lambda position, player: 99, "the move 99"),
-        (lambda position, player: None, "the move None"),
-        (lambda position, player: {99: 1}, "the move 99"),
-        (lambda position, player: {2: 0.4}, "sum to 1"),
-        (lambda position, player: {2: 1.5, 3: -0.5}, "negative"),
-        (lambda position, player: {2: "1"}, "not numbers"),
-        (lambda position: 1, r"takes \(position, player\)"),
-        ("random", "must be a function"),
-        ([lowest] * 3, "or a pair"),
-    ],
-)
-def test_bad_policies(policy, complaint):
-    with pytest.raises(gt.GameError, match=complaint):
-        gt.compare(games.goofspiel(3), evaluate=gt.playouts(policy=policy))
-
-
-def test_scripts_against_each_other():
-    position, scripts = games.goofspiel(4, "shuffled", prize=2), [lowest, highest, either_end]
-    truth = [[gt.head_to_head(position, first, second) for second in scripts] for first in scripts]
-    assert_means(samples_of(position, scripts, scripts), truth)
-
-
-def test_deterministic_scripts_are_exact_and_cheap():
-    position, scripts = games.oshi_zumo(8), [lowest, highest]
-    found = gt.compare(position, moves=lambda position, player: scripts, evaluate=gt.playouts())
-    assert list(found.matrix.rows) == ["lowest", "highest"]
-    assert found.matrix.payoffs.tolist() == [[gt.head_to_head(position, a, b) for b in scripts] for a in scripts]
-    assert found.interval == (found.value, found.value)
-    assert gt.playouts().estimate(position, scripts, scripts).samples < 1000
-
-
-def test_a_script_with_hidden_dice_is_not_taken_for_exact():
-    own = random.Random(0)
-
-    def secretive(position, player):
-        return own.choice(position.moves(player))
-
-    found = gt.playouts(2000).estimate(games.goofspiel(4), [secretive], [secretive, lowest])
-    assert found.samples == 2000
-    assert found.interval[0] < found.interval[1]
-
-
-def test_a_scripts_move_for_this_turn():
-    position = games.goofspiel(4)
-    assert script_move(either_end, position, 1, random.Random(0)) == {1: 0.25, 4: 0.75}
-    assert script_move(either_end_drawn, position, 1, random.Random(1)) == 1
 
 
 @dataclass(frozen=True)
@@ -354,60 +178,6 @@ def test_a_game_that_cannot_compile_says_why():
         gt.compare(Replacing(2), evaluate=gt.playouts())
 
 
-@dataclass(frozen=True)
-class Pursuit:
-    """Any number is a move, so it lists none."""
-
-    turns: int = 3
-    gap: float = 0.0
-
-    def step(self, one, two):
-        return replace(self, turns=self.turns - 1, gap=self.gap + one - two)
-
-    def reward(self, one, two):
-        return 0.5
-
-    def score(self):
-        return self.gap
-
-
-class EndingPursuit(Pursuit):
-    def is_over(self):
-        return self.turns == 0
-
-
-def speeds(position, player):
-    return [0.0, 0.25]
-
-
-def test_a_game_without_moves():
-    def cells(position, **options):
-        return gt.compare(position, moves=speeds, evaluate=gt.playouts(1000, **options)).matrix.payoffs
-
-    def until_the_end(position, player):
-        return player if position.turns else None
-
-    first_turn = np.array([[0.5, 0.25], [0.75, 0.5]])
-    assert (cells(Pursuit(), length=0) == first_turn).all()
-    assert (cells(Pursuit(), policy=until_the_end) == first_turn - 1).all()
-    assert (cells(EndingPursuit(), policy=lambda position, player: player) == first_turn - 1).all()
-    assert (cells(Pursuit(), policy=lambda position, player: player, length=6) == first_turn - 3).all()
-    with pytest.raises(gt.GameError, match=r"no method moves.*policy="):
-        gt.playouts(1000)(Pursuit(), [0.0], [0.0])
-    with pytest.raises(gt.LimitError, match="length"):  # it picks among the caller's moves, and never ends
-        cells(Pursuit())
-    with pytest.raises(gt.LimitError, match=r"length.*returns None"):
-        cells(Pursuit(), policy=lambda position, player: 1)
-
-
-def test_none_as_a_candidate_is_only_a_move():
-    class Passing(Pursuit):
-        def step(self, one, two):
-            return super().step(one or 0, two or 0)
-
-    assert samples_of(Passing(), [None], [2], each=1, length=0).item() == 0.5 - 2
-
-
 def test_play_goes_on_over_the_games_own_moves():
     position = games.goofspiel(4)
     assert_means(samples_of(position, [4, 2], [1]), exact_cells(position)[[3, 1], :1])
@@ -469,47 +239,33 @@ def test_broken_games(method, complaint):
         samples_of(broken())
 
 
-def planets():
-    return pw.parse("P 0 0 1 40 5\nP 6 0 2 30 3\nP 3 2 0 10 4")
+class Bout(NamedTuple):
+    """On the second turn, only the player `chooser` has moves."""
+
+    chooser: int
+    turn: int
+
+    def moves(self, player):
+        return range(2 if self.turn == 0 or (self.turn == 1 and player == self.chooser) else 0)
+
+    def step(self, one, two):
+        return self.next_turn()
+
+    def next_turn(self):
+        return Bout(self.chooser, self.turn + 1)
+
+    def score(self):
+        return 1.0 * self.turn
 
 
-def test_planet_wars_is_scored_as_the_searches_score_it():
-    state = planets()
-    rows, cols = (pw.candidates(state, player)[:2] for player in (1, 2))
-    assert (samples_of(state, rows, cols, each=1, length=0)[0] == gt.compare(state).matrix.payoffs[:2, :2]).all()
+@gt.compiled
+class CompiledBout(Bout):
+    def next_turn(self):
+        return CompiledBout(self.chooser, self.turn + 1)
 
 
-def test_planet_wars_at_random_to_the_end():
-    state = replace(planets(), last_turn=3)
-
-    def lead(state):
-        return state.total_ships(1) - state.total_ships(2)
-
-    def expected(state):
-        if state.is_over:
-            return lead(state)
-        pairs = itertools.product(pw.candidates(state, 1), pw.candidates(state, 2))
-        return np.mean([expected(state.step(*pair)) for pair in pairs])
-
-    attack = [(0, 2, 11)]
-    assert_means(samples_of(state, [attack], [[]], each=200), expected(state.step(attack, [])) - lead(state))
-
-
-def test_planet_wars_by_scripts():
-    def wait(state, player):
-        return []
-
-    def expand(state, player):
-        return [(player - 1, 2, 11)] if state.turn == 0 else []
-
-    found = gt.compare(replace(planets(), last_turn=10), moves=lambda *_: [wait, expand], evaluate=gt.playouts())
-    # Growth differs by 2 for 10 turns. The neutral planet costs 10, and grows by 4 for the 6 turns after the trip.
-    assert found.matrix.payoffs.tolist() == [[20, 20 - 14], [20 + 14, 20]]
-    assert found.interval == (20, 20)
-    with pytest.raises(gt.IllegalMoveError, match="returned None, but the game is not over"):
-        gt.compare(planets(), evaluate=gt.playouts(policy=lambda state, player: None))
-
-
-def test_a_wait_of_hours_is_refused():
-    with pytest.raises(gt.LimitError, match=r"minutes.*length"):
-        gt.compare(pw.random_map(0), evaluate=gt.playouts(10**7))
+@pytest.mark.parametrize("game", [Bout, CompiledBout])
+@pytest.mark.parametrize("chooser", [1, 2])
+def test_a_turn_for_one_player_is_not_the_end(game, chooser):
+    with pytest.raises(gt.GameError, match="only one player has moves"):
+        samples_of(game(chooser, 0))

@@ -27,6 +27,14 @@ _RISK = 0.05 / 4  # for each end and each method
 _COPIES = 16
 
 
+class Noise(NamedTuple):
+    """What is known of the payoffs, apart from the samples."""
+
+    limits: Interval | None = None
+    is_shared: bool = False
+    is_absent: bool = False
+
+
 class Bounds(NamedTuple):
     """The pessimistic and the optimistic matrix."""
 
@@ -37,7 +45,7 @@ class Bounds(NamedTuple):
 def cell_bounds(tally: Tally, limits: Interval | None) -> Bounds:
     """Bounds for a tally in which every cell has a sample. `limits` are the least and the greatest possible payoff."""
     means, (m, n) = tally.means, tally.counts.shape
-    if limits is None and (tally.repeats == 0 or tally.least.min() == tally.most.max()):
+    if limits is None and not tally.varies.any():
         return Bounds(means - np.inf, means + np.inf)  # nothing shows how large the noise may be
     down, up = _reaches(tally, limits)
     variances, shares, caution = tally.variances / tally.counts, 1 / tally.counts, _caution(tally, limits)
@@ -46,19 +54,19 @@ def cell_bounds(tally: Tally, limits: Interval | None) -> Bounds:
     return Bounds(low, high) if limits is None else Bounds(np.maximum(low, limits[0]), np.minimum(high, limits[1]))
 
 
-def value_bounds(evidence: Evidence, cells: Bounds, limits: Interval | None) -> Interval:
+def value_bounds(evidence: Evidence, cells: Bounds, noise: Noise) -> Interval:
     if np.isinf(cells.low).any():
         return -math.inf, math.inf
     low, high = float(solve(cells.low).lower), float(solve(cells.high).upper)
     if evidence.steering.counts.all():
-        low = max(low, _held_out_guarantee(evidence, limits, player=1))
-        high = min(high, -_held_out_guarantee(evidence, limits, player=2))
+        low = max(low, _held_out_guarantee(evidence, noise, player=1))
+        high = min(high, -_held_out_guarantee(evidence, noise, player=2))
     return low, high
 
 
-def _held_out_guarantee(evidence: Evidence, limits: Interval | None, player: int) -> float:
+def _held_out_guarantee(evidence: Evidence, noise: Noise, player: int) -> float:
     """A lower bound on what `player` can be sure of, in its own payoffs."""
-    whole, steering = evidence.whole, evidence.steering
+    whole, steering, limits = evidence.whole, evidence.steering, noise.limits
     sign = 1 if player == 1 else -1
 
     def own(table: Floats | Integers) -> Floats:
@@ -67,8 +75,8 @@ def _held_out_guarantee(evidence: Evidence, limits: Interval | None, player: int
 
     errors = steering.likely_deviations / np.sqrt(steering.counts)
     # Noisy copies spread the strategy over more rows, so more noise cancels. Each cell is marked down by its error.
-    noise = np.random.default_rng(0).standard_normal((_COPIES, *errors.shape))
-    strategy = solve_many(own(sign * steering.means + errors * (noise - 1)), threads=1).row.mean(axis=0)
+    shifts = np.random.default_rng(0).standard_normal((_COPIES, *errors.shape))
+    strategy = solve_many(own(sign * steering.means + errors * (shifts - 1)), threads=1).row.mean(axis=0)
     played = np.flatnonzero(strategy > 1e-12)
     strategy = strategy[played]
 
@@ -86,8 +94,12 @@ def _held_out_guarantee(evidence: Evidence, limits: Interval | None, player: int
     residuals = group_sums - group_counts * (faced(steering.means) - origins)
     if_independent = (shares**2 * counts * faced(whole.variances)).sum(axis=0)
     variances = np.maximum(((shares * residuals).sum(axis=1) ** 2).sum(axis=0), if_independent)
-    together = np.divide(variances, if_independent, out=np.full(len(variances), np.inf), where=if_independent > 0)
-    layer_shares = np.minimum(together * shares.max(axis=0), shares.sum(axis=0))
+    # A layer is one independent draw. Payoffs that have not been seen yet may come to all of its cells at once.
+    layer_shares = shares.sum(axis=0)
+    if limits is None and not noise.is_shared:
+        # Here the unseen payoffs are taken to be like the seen ones, so they are shared only as far as those are.
+        together = np.divide(variances, if_independent, out=np.full(len(variances), np.inf), where=if_independent > 0)
+        layer_shares = np.minimum(together * shares.max(axis=0), layer_shares)
 
     reach = faced(_reaches(whole, limits)[player - 1]).max(axis=0)
     return float((payoffs - _caution(whole, limits) * _margins(variances, layer_shares, reach, _RISK)).min())
@@ -102,19 +114,17 @@ def _reaches(tally: Tally, limits: Interval | None) -> tuple[Floats, Floats]:
     means = tally.means
     if limits is not None:
         return np.maximum(means - limits[0], 0), np.maximum(limits[1] - means, 0)
-    # Until some cell has varied, nothing shows that the payoffs end where the samples do.
-    jump = tally.jump or np.ptp(means)
-    jump *= 1 + 30 / (10 + tally.repeats)  # a few samples from a long tail usually look tame
+    jump = tally.jump * (1 + 30 / (10 + tally.independent_repeats))  # a few draws from a long tail usually look tame
     doubt = np.where(tally.varies, 2 / tally.counts, 1)
     down, up = doubt * (means - tally.least.min()), doubt * (tally.most.max() - means)
     return np.maximum(jump, down), np.maximum(jump, up)
 
 
 def _caution(tally: Tally, limits: Interval | None) -> float:
-    """Student's allowance for a scale that is itself estimated. Cells may share their noise, so only one counts."""
+    """Student's allowance for a scale that is itself estimated."""
     if limits is not None:
         return 1.0
-    return scipy.special.stdtrit(tally.counts.max() - 1, _RISK) / scipy.special.ndtri(_RISK)
+    return scipy.special.stdtrit(tally.independent_repeats, _RISK) / scipy.special.ndtri(_RISK)
 
 
 def _margins(variances: Floats, shares: Floats, reach: Floats, risk: float) -> Floats:

@@ -9,8 +9,16 @@ import numpy as np
 from gametheory import display
 from gametheory.errors import GameError
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.sampled.confidence import Bounds, Interval, Verdict, cell_bounds, saddle_verdict, value_bounds
-from gametheory.matrix.sampled.sampler import Sampler, Stop
+from gametheory.matrix.sampled.confidence import (
+    Bounds,
+    Interval,
+    Noise,
+    Verdict,
+    cell_bounds,
+    saddle_verdict,
+    value_bounds,
+)
+from gametheory.matrix.sampled.sampler import Sampler, Sampling
 from gametheory.matrix.sampled.tally import Evidence, Integers
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
@@ -22,8 +30,7 @@ class _Findings:
     """What follows from one set of samples, each part worked out when it is first needed."""
 
     evidence: Evidence
-    limits: Interval | None
-    noiseless: bool
+    noise: Noise
 
     @cached_property
     def solution(self) -> Solution:
@@ -32,14 +39,14 @@ class _Findings:
     @cached_property
     def cells(self) -> Bounds:
         whole = self.evidence.whole
-        return Bounds(whole.means, whole.means) if self.noiseless else cell_bounds(whole, self.limits)
+        return Bounds(whole.means, whole.means) if self.noise.is_absent else cell_bounds(whole, self.noise.limits)
 
     @cached_property
     def interval(self) -> Interval:
         value = float(self.solution.value)
-        if self.noiseless:
+        if self.noise.is_absent:
             return value, value
-        low, high = value_bounds(self.evidence, self.cells, self.limits)
+        low, high = value_bounds(self.evidence, self.cells, self.noise)
         return min(low, value), max(high, value)
 
 
@@ -75,9 +82,9 @@ class Estimate:
         """
         if not isinstance(self._source, Sampler):
             raise GameError("this estimate was made from recorded samples, so it has no simulator to go on with")
-        stop = Stop(samples, seconds, tolerance)
-        if not stop.is_given:
-            stop = Stop(max(self.samples, 2 * self.counts.size), None, None)
+        stop = Sampling(samples=samples, seconds=seconds, tolerance=tolerance)
+        if not stop.has_stop:
+            stop = Sampling(samples=max(self.samples, 2 * self.counts.size))
         try:
             self._source.run(stop, lambda: self.interval[1] - self.interval[0])
         except (Exception, KeyboardInterrupt) as error:
@@ -99,8 +106,8 @@ class Estimate:
         if self._latest is None or self._latest.evidence is not self._evidence:
             if missing := np.count_nonzero(self.counts == 0):
                 raise GameError(f"{missing:,} cells have no sample yet; call refine() to go on")
-            noiseless = isinstance(self._source, Sampler) and self._source.is_noiseless
-            self._latest = _Findings(self._evidence, self._limits, noiseless)
+            noise = self._source.noise if isinstance(self._source, Sampler) else Noise(self._limits)
+            self._latest = _Findings(self._evidence, noise)
         return self._latest
 
     @property
@@ -167,8 +174,11 @@ class Estimate:
             return [f"An unfinished estimate: {self.samples:,} samples, and none yet of some cells. refine() goes on."]
         rows, cols = self._labels
         value, low, high = to_the_width(self.value, *self.interval)
+        heading = f"V = {value}, with a 95% interval of {low} to {high}, from {self.samples:,} samples"
+        if np.isinf(self.interval).any():
+            heading += ". No cell has varied yet, so only limits= can bound what has not been seen"
         return [
-            f"V = {value}, with a 95% interval of {low} to {high}, from {self.samples:,} samples",
+            heading,
             f"Saddle point: {self.saddle_point}",
             display.Strategy("The row player plays", 1, rows, self.row),
             display.Strategy("The column player plays", 2, cols, self.col),

@@ -66,6 +66,11 @@ class Tally:
         return self.total - int(np.count_nonzero(self.counts))
 
     @property
+    def independent_repeats(self) -> int:
+        """Cells may share their random numbers, so only the repeats of one are sure to be independent."""
+        return int(self.counts.max()) - 1
+
+    @property
     def varies(self) -> NDArray[np.bool_]:
         """Which cells have given two different payoffs."""
         return self.most > self.least

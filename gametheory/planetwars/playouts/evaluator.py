@@ -9,6 +9,7 @@ from gametheory._runtime.threads import in_slices
 from gametheory.core.protocols import is_script
 from gametheory.errors import GameError
 from gametheory.matrix.sampled.result import Estimate
+from gametheory.matrix.sampled.sampler import Hints
 from gametheory.planetwars.candidates.moves import MoveLike, checked_plans
 from gametheory.planetwars.playouts.cells import Cells, play_cells
 from gametheory.planetwars.playouts.model import shipped_model
@@ -17,7 +18,7 @@ from gametheory.planetwars.playouts.timeline import check_fit, start_of
 from gametheory.planetwars.rules.arrays import Floats, Ints
 from gametheory.planetwars.rules.position import Position
 from gametheory.search.evaluators import SampledEvaluator
-from gametheory.search.playouts.cells import occurrences
+from gametheory.search.playouts.simulator import shared_seeds
 
 TRUST = 0.95  # scales the value network's odds to the results of real games; from `python -m training.calibration fit`
 
@@ -71,14 +72,15 @@ def playouts(
 class _Playouts(SampledEvaluator):
     __name__ = "pw.playouts"
 
-    limits = -1, 1
+    def hints(self, position: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> Hints:
+        return Hints(bound=1.0, shares_luck=True)
 
     def simulator(self, position: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> "Simulator":
         return Simulator(position, rows, cols)
 
     def estimate(self, position: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> Estimate:
         samples = self.samples
-        if samples is None and self.seconds is None and self.tolerance is None:
+        if not self.has_stop:
             samples = max(_DEFAULT_SAMPLES, _DEFAULT_SAMPLES_A_CELL * len(rows) * len(cols))
         return SampledEvaluator.estimate(replace(self, samples=samples), position, rows, cols)
 
@@ -102,7 +104,7 @@ class Simulator:
     def odds(self, i: Ints, j: Ints, rng: np.random.Generator) -> Floats:
         """Each playout's half log odds by the value network: infinite for a game that was won or lost, 0 for a draw."""
         model, moves, odds = shipped_model(), np.column_stack([i, j]).astype(np.int64), np.empty(len(i))
-        seeds, policy = self._draw_seeds(moves, rng), Policy(model.policy, _TEMPERATURE)
+        seeds, policy = self._draw_seeds(i, j, rng), Policy(model.policy, _TEMPERATURE)
 
         def play(part: slice) -> None:
             cells = Cells(moves[part], seeds[part], odds[part])
@@ -111,12 +113,8 @@ class Simulator:
         in_slices(play, len(i), _SLICE)
         return odds
 
-    def _draw_seeds(self, moves: Ints, rng: np.random.Generator) -> Ints:
-        """Every cell's r-th playout gets the same seed, so that luck cancels between cells."""
-        if self._length <= 1:
-            return np.zeros(
-                len(moves), np.int64
-            )  # no policy gets to move, and an unused `rng` shows that the cells are exact
-        rows, cols = (plans.size for plans in self._plans)
-        layers = occurrences(np.ravel_multi_index(tuple(moves.T), (rows, cols)), rows * cols)
-        return rng.integers(2**31, size=layers.max(initial=0) + 1)[layers]
+    def _draw_seeds(self, i: Ints, j: Ints, rng: np.random.Generator) -> Ints:
+        if self._length <= 1:  # no policy gets to move, and an unused `rng` shows that the cells are exact
+            return np.zeros(len(i), np.int64)
+        rows, cols = self._plans
+        return shared_seeds(i, j, (rows.size, cols.size), rng, 2**31)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gametheory import display
+from gametheory.core.checks import has_ended
 from gametheory.core.positions import as_position, own_position
 from gametheory.core.protocols import (
     Evaluator,
@@ -14,8 +15,8 @@ from gametheory.core.protocols import (
     Position,
     UsersPosition,
     chances_of,
+    has_method,
     index_of,
-    is_over,
     is_simultaneous,
     takes_turns,
 )
@@ -24,10 +25,19 @@ from gametheory.errors import GameError, whole_number
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import Options, search_turns
 from gametheory.search.budget import MAX_DEPTH, Budget, plies_in
-from gametheory.search.mcts.selection import EXP3, REGRET, UCT, Plan
-from gametheory.search.mcts.simulation import MOST_BYTES, MOVE_BYTES, NEXT_MEASURE, NODE_BYTES, Outcome, simulate
-from gametheory.search.mcts.tree import Tree, compiled_tree, plain_tree, trimmed
-from gametheory.search.mcts.tree_policy import TreePolicy
+from gametheory.search.mcts.simulation import (
+    EXP3,
+    MOST_BYTES,
+    MOVE_BYTES,
+    NEXT_MEASURE,
+    NODE_BYTES,
+    REGRET,
+    UCT,
+    Growth,
+    Plan,
+    simulate,
+)
+from gametheory.search.mcts.tree import Tree, TreePolicy, compiled_tree, plain_tree, trimmed
 from gametheory.search.runner import DEFAULT_MEMORY, Runner, check_rules
 from gametheory.search.sizes import SizeMeter
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
@@ -67,7 +77,8 @@ class MonteCarloResult:
     @property
     def move(self) -> Move:
         """The likeliest move of the player to move, or of player 1 if both move."""
-        moves, weights = (self.cols, self.col) if self.rows[0] is None else (self.rows, self.row)
+        second_moves = has_method(self.position, "play") and takes_turns(self.position) and self.position.player() == 2
+        moves, weights = (self.cols, self.col) if second_moves else (self.rows, self.row)
         return moves[int(weights.argmax())]
 
     def blocks(self) -> list[display.Block]:
@@ -75,6 +86,8 @@ class MonteCarloResult:
         heading = f"value about {display.rounded(self.value)} for player 1, from {self.simulations:,} simulations"
         if self.turns is not None:
             heading += f", an estimate from the depth limit of {self.turns}"
+        elif self.playout == 0:
+            heading += ", an estimate from the scores at the depth limit of the tree"
         elif self.playout is not None:
             heading += f", an estimate from playouts with a depth limit of {self.playout}"
         return [heading, *strategy_blocks(self)]
@@ -115,9 +128,10 @@ def mcts(
         ties: UCT picks at random among the moves within this share of the payoffs' range of the best. Where both move
             at once, 0.005 keeps the players from falling into step, which makes textbook UCT easy to exploit.
         playout, depth: A simulation plays `playout` random turns past the tree and at most `depth` in all, and
-            then takes the score. By default it plays to the end.
+            then takes the score. By default it plays to the end, unless `evaluate` is given.
         seed: The same seed and number of simulations give the same result.
-        candidates, settings, moves, evaluate: As for `compare`.
+        candidates, settings, moves: As for `compare`.
+        evaluate: As for `compare`. It scores the tree's leaves in place of random play, or after `playout` turns of it.
         memory: The most megabytes for the tree. When it is full, simulations go on without adding to it.
 
     Returns:
@@ -129,19 +143,21 @@ def mcts(
         4
     """
     position = as_position(state, candidates, settings, moves, evaluate)
+    if evaluate is not None and playout is None:
+        playout = 0
     plan = _plan(position, rule, exploration, ties, playout, depth)
-    if chances_of(position) or is_over(position):
+    if chances_of(position) or has_ended(*(len(as_simultaneous(position).moves(player)) for player in (1, 2))):
         raise GameError("no player has a move to choose here: the game is over, or chance is next")
     if simulations is not None or seconds is None:
         simulations = whole_number("simulations", 10_000 if simulations is None else simulations, 1)
     check_rules(position, plan.depth)
     with Budget(nodes=simulations, seconds=seconds) as budget:
-        tree, outcome = _grow_tree(position, plan, whole_number("seed", seed, 0), memory, budget)
+        tree, growth = _grow_tree(position, plan, whole_number("seed", seed, 0), memory, budget)
     rows, cols = moves_on_offer(position)
     weights = np.split(np.array([tree.weights[k] for k in range(len(rows) + len(cols))]), [len(rows)])
     strategies = [side / side.sum() if side.any() else np.full(len(side), 1 / len(side)) for side in weights]
-    if outcome.saw_an_end:
-        for player, move in _proved_moves(position, depth, outcome.nodes, seconds, memory).items():
+    if growth.saw_an_end:
+        for player, move in _proved_moves(position, depth, growth.nodes, seconds, memory).items():
             listed = rows if player == 1 else cols
             strategies[player - 1] = pure_strategy(len(listed), index_of(listed, move))
     return MonteCarloResult(
@@ -151,8 +167,8 @@ def mcts(
         col=strategies[1],
         rows=rows,
         cols=cols,
-        policy=TreePolicy(position, tree, outcome.size),
-        simulations=outcome.nodes,
+        policy=TreePolicy(position, tree, growth.size),
+        simulations=growth.nodes,
         seconds=budget.elapsed,
         turns=depth,
         playout=playout,
@@ -183,7 +199,7 @@ def _plan(
     )
 
 
-def _grow_tree(position: Position, plan: Plan, seed: int, memory: float, budget: Budget) -> tuple[Tree, Outcome]:
+def _grow_tree(position: Position, plan: Plan, seed: int, memory: float, budget: Budget) -> tuple[Tree, Growth]:
     game, meter, sizes = as_simultaneous(position), SizeMeter(), np.zeros(4, np.int64)
     runner, most_bytes = Runner(game, memory=memory), int(memory * 2**20)
     node_bytes, move_bytes = _COMPILED_BYTES if runner.is_compiled else _PLAIN_BYTES
@@ -194,14 +210,14 @@ def _grow_tree(position: Position, plan: Plan, seed: int, memory: float, budget:
     else:
         tree = plain_tree()
 
-    def measure(asked: Outcome) -> None:
+    def measure(asked: Growth) -> None:
         meter.measure(asked.newest)
         sizes[NODE_BYTES], sizes[NEXT_MEASURE] = node_bytes + meter.largest, 4 * sizes[NEXT_MEASURE]
 
     arguments = plan, tree, sizes, np.random.default_rng(seed)
-    outcome = runner.run(simulate, game, arguments, budget, any_time=True, answer=measure)
+    growth = runner.run(simulate, game, arguments, budget, any_time=True, answer=measure)
     del runner  # its table makes room for the copy
-    return trimmed(tree, outcome.size, outcome.moves), outcome
+    return trimmed(tree, growth.size, growth.moves), growth
 
 
 def _proved_moves(

@@ -1,22 +1,25 @@
 """`playouts`: an evaluator for any simultaneous game."""
 
-import sys
-import time
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-import numpy as np
-
+from gametheory.core.checks import bound_of, has_ended
 from gametheory.core.protocols import Move, MoveGenerator, UsersPosition, is_script, offers
 from gametheory.errors import GameError, LimitError, whole_number
+from gametheory.matrix.sampled.confidence import Interval
 from gametheory.matrix.sampled.result import Estimate
+from gametheory.matrix.sampled.sampler import Hints
 from gametheory.search.budget import MAX_DEPTH, TO_THE_END
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.playouts.scripts import Script, takes_random
 from gametheory.search.playouts.simulator import PlayoutSimulator, PolicyPair
 
-_MOST_MINUTES = 10
+# Without limits, only the samples can show a rare event. If all cells shared all their luck, it would hide from them
+# all at once: 20,000 playouts of 169 cells would be 118 draws.
+_APART = 0.25
+_MOST_TURNS_OF_CANDIDATES = 500_000  # for each worker
 
 
 def playouts(
@@ -27,12 +30,13 @@ def playouts(
     *,
     seconds: float | None = None,
     tolerance: float | None = None,
+    limits: Interval | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> SampledEvaluator:
     """An evaluator that scores each cell by playing the game out. `compare` then gives a 95% interval on V.
 
-    A playout's result is its rewards and its last `score()`. All cells are tried on the same random numbers. A
+    A playout's result is its rewards and its last `score()`. The cells share most of their random numbers. A
     candidate may be a script: a function like `policy`, which makes its player's moves from this turn on.
 
     Args:
@@ -42,6 +46,8 @@ def playouts(
             (position, player, random) returns a move, or a dict of probabilities by move. Give one for both players,
             or a pair. In a game that has no `moves`, it returns None when the game is over.
         length: The most turns to play after the first. By default, to the end of the game.
+        limits: The least and the greatest possible result, so that the interval allows for any that no playout has
+            met. By default the game's `bound()` gives them, if it has one.
         seconds, tolerance, workers, scheduler: As for `gt.estimate`.
 
     Returns:
@@ -62,8 +68,9 @@ def playouts(
     return Playouts(
         (pair[0], pair[1]),
         None if length is None else whole_number("length", length, 0, MAX_DEPTH),
-        samples=None if samples is None else whole_number("samples", samples, 1),
-        seed=None if seed is None else whole_number("seed", seed, 0),
+        samples=samples,
+        seed=seed,
+        limits=limits,
         seconds=seconds,
         tolerance=tolerance,
         workers=workers,
@@ -81,45 +88,40 @@ class Playouts(SampledEvaluator):
     def with_moves(self, moves: MoveGenerator) -> "Playouts":
         def any_candidate(position: UsersPosition, player: int, random: Random) -> Move:
             candidates = list(moves(position, player))
-            return candidates[random.randrange(len(candidates))] if candidates else None
+            if not candidates and has_ended(0, len(list(moves(position, 3 - player)))):
+                return None
+            return random.choice(candidates)
 
         first, second = self.policies
         return replace(self, policies=(first or any_candidate, second or any_candidate))
 
+    @property
+    def _turns(self) -> int:
+        return TO_THE_END if self.length is None else self.length
+
     def simulator(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> PlayoutSimulator:
-        return PlayoutSimulator(position, rows, cols, self.policies, TO_THE_END if self.length is None else self.length)
+        has_limits = self.limits is not None or bound_of(position) < math.inf
+        return PlayoutSimulator(position, rows, cols, self.policies, self._turns, 0 if has_limits else _APART)
+
+    def hints(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> Hints:
+        is_scripted = self.length == 0 or any(self.policies) or any(map(is_script, [*rows, *cols]))
+        return Hints(bound_of(position), True, is_scripted or offers(position, "default_parts"))
 
     def estimate(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> Estimate:
-        has_own_parts = offers(position, "default_parts")
-        may_be_exact = self.length == 0 or any(self.policies) or any(map(is_script, [*rows, *cols]))
-        if has_own_parts or may_be_exact:
-            simulate = self.simulator(position, rows, cols)
-            if not _throws_dice(simulate):
-                # The interval closes once repeats have shown that no dice are hidden, and then sampling stops.
-                until_closed = replace(self, tolerance=self.tolerance or sys.float_info.min)
-                return SampledEvaluator.estimate(until_closed, position, rows, cols)
-            if has_own_parts:
-                self._refuse_a_long_wait(simulate)
+        sides = zip(self.policies, (rows, cols), strict=True)
+        plays_at_random = any(policy is None and not all(map(is_script, side)) for policy, side in sides)
+        if plays_at_random and offers(position, "default_parts") and self.samples and self.seconds is None:
+            self._refuse_a_long_wait(position, self.samples)
         return super().estimate(position, rows, cols)
 
-    def _refuse_a_long_wait(self, simulate: PlayoutSimulator) -> None:
+    def _refuse_a_long_wait(self, position: UsersPosition, samples: int) -> None:
         """Making candidates at every turn is so slow that the default budget could take hours."""
-        if self.samples is None or self.seconds is not None:
-            return
-        cpu, wall = time.process_time(), time.perf_counter()
-        _throws_dice(simulate)
-        seconds = min(time.process_time() - cpu, time.perf_counter() - wall)  # Windows counts CPU time by the 16 ms
-        minutes = seconds * self.samples / (self.workers or 1) / 60
-        if minutes > _MOST_MINUTES:
-            raise LimitError(
-                f"{self.samples:,} playouts of this game would take about {minutes:,.0f} minutes. Give gt.playouts "
-                "fewer samples, a length such as 5, or the seconds that you will wait"
-            )
-
-
-def _throws_dice(simulate: PlayoutSimulator) -> bool:
-    """Whether one playout of the first cell does."""
-    rng = np.random.default_rng(0)
-    untouched = rng.bit_generator.state
-    simulate([0], [0], rng)
-    return rng.bit_generator.state != untouched
+        parts, random, turns = position.default_parts(None, None), Random(0), 0
+        while turns < self._turns and not parts.is_over(position):
+            position, turns = position.step(*(random.choice(parts.moves(position, p)) for p in (1, 2))), turns + 1
+            if samples * turns > _MOST_TURNS_OF_CANDIDATES * (self.workers or 1):
+                raise LimitError(
+                    f"{samples:,} playouts of this game would make candidates for over {samples * turns:,} turns. That "
+                    "takes many minutes, so give gt.playouts fewer samples, a length such as 5, or the seconds that "
+                    "you will wait"
+                )

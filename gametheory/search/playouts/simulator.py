@@ -1,46 +1,78 @@
-"""The function that `gt.estimate` calls for playouts: it deals out the seeds, and picks compiled or plain play."""
+"""The function that `gt.estimate` calls for playouts: it deals out the seeds, and plays compiled or in plain Python."""
 
-import contextlib
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from types import FunctionType
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gametheory.core.compile_errors import check_fits
+from gametheory._runtime import progress
+from gametheory._runtime.signals import uninterrupted
+from gametheory._runtime.snapshots import snapshot_for
+from gametheory._runtime.threads import in_slices
+from gametheory.core.checks import check_is_new
+from gametheory.core.compile_errors import check_fits, explain_failure
 from gametheory.core.compiled import is_compiled
-from gametheory.core.protocols import Move, UsersPosition, has_method, is_script, offers
-from gametheory.errors import GameError
+from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, has_method, is_script, name_of, offers
+from gametheory.core.rng import Dice, global_generator, seed_globals, seeded
+from gametheory.core.watching import left_unchanged
+from gametheory.errors import GameError, LimitError
+from gametheory.matrix.sampled.tally import Integers
 from gametheory.matrix.types import Floats
-from gametheory.search.playouts.cells import SEEDS, Plan, Requests, Side, occurrences
-from gametheory.search.playouts.compiled import CompiledPlayer, can_hold
-from gametheory.search.playouts.plain import PlainPlayer
-from gametheory.search.playouts.playout import AtRandom
-from gametheory.search.playouts.scripts import PlainPolicies, Script
+from gametheory.search.budget import MAX_DEPTH
+from gametheory.search.playouts.playout import (
+    AtRandom,
+    Plan,
+    Policies,
+    Requests,
+    Side,
+    occurrences,
+    play_cell,
+    play_cells,
+)
+from gametheory.search.playouts.scripts import PlainPolicies, Script, compiled_policies
+from gametheory.search.playouts.streams import Stream
 from gametheory.search.playouts.unlisted import Unlisted
+from gametheory.search.runner import DONE, TOO_DEEP, fault_error
 
 PolicyPair = tuple[Script | None, Script | None]
 
-# Compiling takes seconds, and a bot may make new scripts every turn. So scripts are compiled only after they have
-# run this long as plain Python. The results are the same either way.
-PLAIN_SECONDS = 0.5
-_PLAYOUTS_BETWEEN_LOOKS = 1024
-_BACK_OFF = 20
-_seconds_run: WeakKeyDictionary[Script, float] = WeakKeyDictionary()
+# Compiling takes seconds, and a bot may make new scripts every turn. So a script is compiled only once it has been
+# in this many playouts. The results are the same either way.
+PLAIN_PLAYOUTS = 25_000
+_playouts_of: WeakKeyDictionary[Script, float] = WeakKeyDictionary()
+
+_SEEDS = 2**62
+_SECONDS_A_SLICE = 0.002  # long enough to be worth a thread, and short enough to let Ctrl-C through
+_FIRST_SLICE = 8
+
+
+def shared_seeds(i: Integers, j: Integers, shape: tuple[int, int], rng: np.random.Generator, seeds: int) -> Integers:
+    """One of so many `seeds` for each playout. The r-th of every cell gets the same, so luck cancels between cells."""
+    layers = occurrences(np.ravel_multi_index((i, j), shape), shape[0] * shape[1])
+    return rng.integers(seeds, size=layers.max(initial=0) + 1)[layers]
 
 
 class PlayoutSimulator:
-    """Within a call, the r-th playouts of all cells have the same seed."""
+    """The cells share their seeds, but for the share `apart` of the playouts, which each have their own."""
 
     __name__ = "playouts"
 
     def __init__(
-        self, game: UsersPosition, rows: Sequence[Move], cols: Sequence[Move], policies: PolicyPair, turns: int
+        self,
+        game: UsersPosition,
+        rows: Sequence[Move],
+        cols: Sequence[Move],
+        policies: PolicyPair,
+        turns: int,
+        apart: float,
     ) -> None:
-        self._arguments = game, rows, cols, policies, turns
-        self._game, self._shape = game, (len(rows), len(cols))
+        self._arguments = game, rows, cols, policies, turns, apart
+        self._game, self._shape, self._apart = game, (len(rows), len(cols)), apart
         scripts: list[Script | None] = []
         sides = _side(rows, policies[0], scripts), _side(cols, policies[1], scripts)
         self._scripts = tuple(scripts)
@@ -51,14 +83,14 @@ class PlayoutSimulator:
         # A plain game may turn into a class that has chances.
         self._plan = plan = Plan(*sides, turns, has_chance=not is_compiled(game) or offers(game, "chances"))
         players = AtRandom() if lists_moves and scripts == [None] else PlainPolicies(scripts)
-        self._plain = PlainPlayer(game, game if lists_moves else Unlisted(game, parts), plan, players)
-        self._compiled: CompiledPlayer | None = None
-        self._may_compile = is_compiled(game) and lists_moves and all(can_hold(side.moves) for side in sides)
+        self._plain = _PlainPlayer(game, game if lists_moves else Unlisted(game, parts), plan, players)
+        self._compiled: _CompiledPlayer | None = None
+        self._may_compile = is_compiled(game) and lists_moves and all(_can_hold(side.moves) for side in sides)
         self._may_compile &= all(isinstance(script, FunctionType | None) for script in scripts)
         if self._may_compile:
             check_fits(game)
             if scripts == [None]:
-                self._compiled = CompiledPlayer(game, plan, ())
+                self._compiled = _CompiledPlayer(game, plan, ())
 
     def __reduce__(self) -> tuple[type["PlayoutSimulator"], tuple[object, ...]]:
         return type(self), self._arguments
@@ -69,43 +101,46 @@ class PlayoutSimulator:
 
     def __call__(self, i: ArrayLike, j: ArrayLike, rng: np.random.Generator) -> Floats:
         i, j = np.array(i, np.int64), np.array(j, np.int64)
-        layers = occurrences(np.ravel_multi_index((i, j), self._shape), self._shape[0] * self._shape[1])
         untouched = rng.bit_generator.state
-        requests = Requests(i, j, rng.integers(SEEDS, size=layers.max(initial=0) + 1)[layers], np.empty(len(i)))
+        seeds = shared_seeds(i, j, self._shape, rng, _SEEDS)
+        if self._apart:
+            seeds = np.where(rng.random(len(i)) < self._apart, rng.integers(_SEEDS, size=len(i)), seeds)
+        requests = Requests(i, j, seeds, np.empty(len(i)))
         if not self._play(requests):
             rng.bit_generator.state = untouched  # which tells `estimate` that the cells may be exact
         return requests.payoffs
 
     def _play(self, requests: Requests) -> bool:
         """Fill in the payoffs, and say whether any dice were thrown."""
-        drew, scripts = False, [script for script in self._scripts if script is not None]
-        while self._may_compile and not self._compiled and len(requests.seeds):
-            if min(_seconds_run.get(script, 0.0) for script in scripts) >= PLAIN_SECONDS:
-                self._compile(scripts)
-                break
-            began = time.perf_counter()
-            drew |= self._plain.play(requests.part(slice(_PLAYOUTS_BETWEEN_LOOKS)))
-            requests = requests.part(slice(_PLAYOUTS_BETWEEN_LOOKS, None))
+        scripts = [script for script in self._scripts if script is not None]
+        if self._may_compile and not self._compiled:
             for script in scripts:
-                _seconds_run[script] = _seconds_run.get(script, 0.0) + time.perf_counter() - began
-        if self._compiled and not scripts:
+                _playouts_of[script] = _playouts_of.get(script, 0) + len(requests.seeds)
+            if all(_playouts_of[script] > PLAIN_PLAYOUTS for script in scripts):
+                self._compile(scripts)
+        if not self._compiled:
+            return self._plain.play(requests)
+        try:
             return self._compiled.play(requests)
-        if self._compiled:
-            with contextlib.suppress(Exception):  # plain Python meets the same fault, and can say more about it
-                return self._compiled.play(requests) or drew
-        return self._plain.play(requests) or drew
+        except Exception:
+            if scripts:
+                self._plain.play(requests)  # it meets the same fault, and can name the script and its move
+            raise
 
     def _compile(self, scripts: list[Script]) -> None:
         """Scripts stay plain if they must, or if global generators are used: Numba's would give other draws."""
         self._may_compile = False
         if self._plain.uses_global_dice:
             return
-        began = time.perf_counter()
-        with contextlib.suppress(GameError):
-            player = CompiledPlayer(self._game, self._plan, self._scripts)
+        try:
+            player = _CompiledPlayer(self._game, self._plan, self._scripts)
+        except GameError:
+            progress.say(
+                f"Playouts by {', '.join(map(name_of, scripts))} stay in plain Python: Numba cannot compile them."
+            )
+            _playouts_of.update(dict.fromkeys(scripts, -math.inf))  # so that a bot does not try again at every turn
+        else:
             self._compiled = None if player.uses_global_dice else player
-        if not self._compiled:  # so that a bot does not try again at every turn
-            _seconds_run.update(dict.fromkeys(scripts, -_BACK_OFF * (time.perf_counter() - began)))
 
 
 def _side(candidates: Sequence[Move], policy: Script | None, scripts: list[Script | None]) -> Side:
@@ -130,3 +165,108 @@ def _require_methods(game: UsersPosition, needs_moves: bool) -> None:
             f"{name} has no method moves, so playouts cannot pick moves at random after the first turn. Give "
             "gt.playouts a policy=, a function of (position, player, random) that returns a move; or length=0"
         )
+
+
+class _PlainPlayer:
+    """Plays `root`, which is the `game` or a view of it."""
+
+    def __init__(self, game: UsersPosition, root: SimultaneousPosition, plan: Plan, policies: Policies) -> None:
+        self._game, self._root, self._plan, self._policies = game, root, plan, policies
+        self.uses_global_dice = False
+
+    def play(self, requests: Requests) -> bool:
+        """Fill in the payoffs, and say whether any dice were thrown.
+
+        Seeding the global generators can cost more than a playout, so it begins only once they are seen to be used.
+        The playouts so far are then repeated, so the results are as if it had always been done.
+        """
+        with seeded(0), left_unchanged(self._game):
+            if not self.uses_global_dice:
+                dice, drew = Dice([global_generator("random"), global_generator("numpy")]), False
+                for part in slice(1), slice(1, None):
+                    drew |= self._play(requests.part(part))
+                    if dice.were_thrown():
+                        break
+                else:
+                    return drew
+            self.uses_global_dice = True
+            self._play(requests)
+            return True
+
+    def _play(self, requests: Requests) -> bool:
+        streams, drew = (Stream(), Stream(), Stream()), False
+        cells = zip(requests.i.tolist(), requests.j.tolist(), requests.seeds.tolist(), strict=True)
+        for k, (i, j, seed) in enumerate(cells):
+            if self.uses_global_dice:
+                seed_globals(seed)
+            payoff, status, drew_now = play_cell(
+                self._root, self._plan, check_is_new, self._policies, streams, i, j, seed
+            )
+            if status != DONE:
+                raise _playout_error(status)
+            requests.payoffs[k], drew = payoff, drew or drew_now
+        return drew
+
+
+def _playout_error(status: int) -> GameError:
+    if status != TOO_DEEP:
+        return fault_error(status)
+    return LimitError(
+        f"a playout went on for over {MAX_DEPTH:,} moves. Give gt.playouts a length, the number of turns to play "
+        "before the score is taken, or let the game end: by having no moves left or, if it has no method moves, by "
+        "is_over() or a policy that returns None"
+    )
+
+
+class _CompiledPlayer:
+    """Making one compiles the game and the scripts as they are now, or raises a GameError that says why not."""
+
+    def __init__(self, game: SimultaneousPosition, plan: Plan, scripts: tuple[Script | None, ...]) -> None:
+        snapshot = snapshot_for(game, scripts)
+        self._root, copies = snapshot.copy_of(game), snapshot.copy_of(scripts)
+        self.uses_global_dice = snapshot.uses_global_dice
+        self._plan = plan._replace(rows=_in_arrays(plan.rows), cols=_in_arrays(plan.cols))
+        self._slice_size = 0
+        try:
+            self._policies = compiled_policies(type(self._root), copies) if any(scripts) else AtRandom()
+            nothing = np.empty(0, np.int64)
+            play_cells(self._root, self._plan, self._policies, Requests(nothing, nothing, nothing, np.empty(0)), False)
+        except Exception as error:  # the compiler raises errors of many kinds
+            raise explain_failure(game, error, snapshot.files) from None
+
+    def play(self, requests: Requests) -> bool:
+        """Fill in the payoffs, and say whether any dice were thrown. Each playout has its seed, whatever its thread."""
+        drew: list[bool] = []
+
+        def play_slice(part: slice) -> None:
+            began, size = time.perf_counter(), part.stop - part.start
+            drew.append(self._play(requests.part(part)))
+            if size >= self._slice_size:
+                self._slice_size = 1 + int(size * _SECONDS_A_SLICE / (time.perf_counter() - began))
+
+        if not self._slice_size:
+            play_slice(slice(0, _FIRST_SLICE))
+            requests = requests.part(slice(_FIRST_SLICE, None))
+        in_slices(play_slice, len(requests.seeds), self._slice_size)
+        return any(drew)
+
+    def _play(self, requests: Requests) -> bool:
+        arguments = self._root, self._plan, self._policies, requests, self.uses_global_dice
+        if self.uses_global_dice:
+            # Each thread has its own of Numba's generators, so a new one leaves the caller's as they were.
+            with ThreadPoolExecutor(1) as apart:
+                status, drew = apart.submit(play_cells, *arguments).result()
+        else:
+            status, drew = uninterrupted(play_cells, *arguments)
+        if status != DONE:
+            raise _playout_error(status)
+        return drew
+
+
+def _can_hold(moves: Iterable[object]) -> bool:
+    """Whether a kernel can take these as moves."""
+    return all(isinstance(move, int | np.integer) and -(2**63) <= move < 2**63 for move in moves)
+
+
+def _in_arrays(side: Side) -> Side:
+    return Side(np.array(side.moves, np.int64), np.array(side.is_script), np.array(side.numbers, np.int64))
