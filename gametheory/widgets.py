@@ -27,6 +27,8 @@ from gametheory.views import to_html
 from gametheory.views.markup import image, text
 from gametheory.views.searches import tree_picture
 
+__all__ = ["drag_strategy", "edit_payoffs", "play_duel", "play_matrix", "step_through"]
+
 _MOST_MOVES = 12
 _NOT_RUN = "Run this cell to use the controls."
 _SLIDER = {"max_width": "calc(100% - 4px)"}
