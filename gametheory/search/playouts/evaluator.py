@@ -19,7 +19,7 @@ from gametheory.search.playouts.simulator import PlayoutSimulator, PolicyPair
 # Without limits, only the samples can show a rare event. If all cells shared all their luck, it would hide from them
 # all at once: 20,000 playouts of 169 cells would be 118 draws.
 _APART = 0.25
-_MOST_TURNS_OF_CANDIDATES = 500_000  # for each worker
+_MOST_TURNS_OF_CANDIDATES = 250_000  # for each worker; in Planet Wars, about 10 minutes
 
 
 def playouts(
