@@ -20,9 +20,9 @@ from gametheory.display.page import Page
 from gametheory.errors import GameError, LimitError
 from gametheory.matrix.equilibria import solve_fractions
 from gametheory.matrix.game import MatrixGame
+from gametheory.matrix.optimal import other_optima
 from gametheory.matrix.payoffs import as_array, check_shape
 from gametheory.matrix.types import Exact, Labels, TableLike
-from gametheory.matrix.uniqueness import other_optima
 from gametheory.teaching.expressions import as_math, read_ratio
 from gametheory.teaching.methods.frame import Problem, in_order
 from gametheory.teaching.notation import say, series

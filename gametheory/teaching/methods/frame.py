@@ -11,7 +11,7 @@ from gametheory.display.page import Page
 from gametheory.errors import LimitError
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.uniqueness import other_optima
+from gametheory.matrix.optimal import other_optima
 from gametheory.teaching.notation import maths, say, series, vector
 from gametheory.teaching.players import Mix, Player, players
 
