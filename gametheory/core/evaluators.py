@@ -1,15 +1,13 @@
 """Evaluators: check what one returns, and make one from a function of a single position."""
 
-import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.core.checks import check_is_new, checked_chances, checked_move
+from gametheory.core.checks import check_is_new, checked_chances, is_number
 from gametheory.core.protocols import Evaluator, Move, UsersPosition, describe, name_of, reward_of
-from gametheory.core.watching import left_unchanged
 from gametheory.errors import GameError
 
 
@@ -32,11 +30,11 @@ def each_position(value: Callable[[UsersPosition], float]) -> Evaluator:
     """
     if not callable(value):
         raise GameError(f"each_position takes a function of one position, not {value!r:.100}")
-    return _EachPosition(value)
+    return EachPosition(value)
 
 
 @dataclass(frozen=True)
-class _EachPosition:
+class EachPosition:
     value: Callable[[UsersPosition], float]
 
     @property
@@ -44,31 +42,31 @@ class _EachPosition:
         return f"each_position({name_of(self.value)})"
 
     def __call__(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> list[list[float]]:
-        if len(rows) and len(cols):
-            checked_move(position, (rows[0], cols[0]))  # a later move might undo what this one changes
-        with left_unchanged(position):
-            return [[self._cell(position, (row, col)) for col in cols] for row in rows]
+        return [[self._cell(position, (row, col)) for col in cols] for row in rows]
 
     def _cell(self, position: UsersPosition, moves: tuple[Move, Move]) -> float:
         after = position.step(*moves)
         check_is_new(position, after)
         worth = self._expected(after)
         # What is not a number is passed on as it is, for `checked_payoffs` to name with its cell.
-        return reward_of(position, moves) + worth if _is_number(worth) else worth
+        return reward_of(position, moves) + worth if is_number(worth) else worth
 
     def _expected(self, position: UsersPosition) -> float:
         outcomes = checked_chances(position)
         if not outcomes:
             return self.value(position)
         worths = [(chance, self._expected(after)) for chance, after in outcomes]
-        if faulty := [worth for _, worth in worths if not _is_number(worth)]:
+        if faulty := [worth for _, worth in worths if not is_number(worth)]:
             return faulty[0]
         return sum(chance * worth for chance, worth in worths)
 
 
-def _is_number(value: object) -> bool:
-    """Scalars of NumPy, JAX and the like count."""
-    return isinstance(value, (float, int, numbers.Real)) or getattr(value, "ndim", None) == 0
+def _score(position: UsersPosition) -> float:
+    return position.score()
+
+
+BY_SCORE = EachPosition(_score)
+"""The evaluator that stands where the caller gives none."""
 
 
 def checked_payoffs(
@@ -96,7 +94,7 @@ def checked_payoffs(
     if payoffs.dtype.kind in "biuf":
         faulty = ~np.isfinite(payoffs) | np.ma.getmask(returned)
     else:
-        faulty = ~np.vectorize(lambda cell: _is_number(cell) and np.isfinite(float(cell)))(payoffs)
+        faulty = ~np.vectorize(lambda cell: is_number(cell) and np.isfinite(float(cell)))(payoffs)
     if faulty.any():
         i, j = np.argwhere(faulty)[0].tolist()
         cell = "NaN" if payoffs[i, j] != payoffs[i, j] else repr(payoffs.item(i, j))

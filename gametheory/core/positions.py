@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gametheory.core.candidates import ALL_MOVES, Candidates
+from gametheory.core.candidates import own_position as own_position
 from gametheory.core.checks import refuse_to_peek
-from gametheory.core.evaluators import each_position
+from gametheory.core.evaluators import BY_SCORE
 from gametheory.core.grown_moves import Grower, GrownMoves
-from gametheory.core.lookahead import Lookahead, Recipe
 from gametheory.core.protocols import (
     Evaluator,
     Move,
     MoveGenerator,
-    PlaysOn,
     Position,
     SimultaneousPosition,
     UsersPosition,
@@ -23,61 +23,87 @@ from gametheory.errors import GameError, whole_number
 
 
 def as_position(
-    state: UsersPosition,
+    position: UsersPosition,
     candidates: int | None = None,
     settings: object = None,
     moves: MoveGenerator | None = None,
     evaluate: Evaluator | None = None,
 ) -> Position:
-    """`state` itself if its own moves and scores are to be used, and otherwise a `Lookahead` over it."""
+    """`position` as a search takes it: itself, or the game of its candidates."""
+    return candidates_for(position, candidates, settings, moves, evaluate).over(position)
+
+
+def candidates_for(
+    position: UsersPosition,
+    most: int | None = None,
+    settings: object = None,
+    moves: MoveGenerator | None = None,
+    evaluate: Evaluator | None = None,
+) -> Candidates:
+    """Check the arguments that searches share with `compare`. The caller's functions take the place of the game's."""
     for name, function in ("moves", moves), ("evaluate", evaluate):
         if function is not None and not callable(function):
             raise GameError(f"{name} must be a function, not {function!r:.100}; help(gt.compare) gives its arguments")
-    if isinstance(state, type):
-        raise GameError(f"{state.__name__} is not a position: it is a class, so call it to make one")
-    refuse_to_peek(state)
-    most = None if candidates is None else whole_number("candidates", candidates, 1)
-    if offers(state, "default_parts"):
-        recipe = Recipe(state, moves, evaluate, state.default_parts(candidates, settings), most)
+    if isinstance(position, type):
+        raise GameError(f"{position.__name__} is not a position: it is a class, so call it to make one")
+    refuse_to_peek(position)
+    most = None if most is None else whole_number("candidates", most, 1)
+    if offers(position, "default_parts"):
+        own = position.default_parts(most, settings)
+        chosen = Candidates(moves or own.moves, evaluate or own.evaluate, own.score, own.is_over, most, position)
+        default_moves = own.moves
     else:
         if settings is not None:
-            raise GameError(f"{type(state).__name__} takes no settings")
-        check_methods(state, moves, evaluate)
-        # A game that is left whole stays compiled.
-        if moves is None and evaluate is None and not _has_more_moves(state, most):
-            return state
-        listing = moves.start if isinstance(moves, GrownMoves) else moves
-        if listing and not has_method(state, "moves") and isinstance(evaluate, PlaysOn):
-            evaluate = evaluate.with_moves(listing)
-        recipe = Recipe(state, moves, evaluate, None, most)
+            raise GameError(f"{type(position).__name__} takes no settings")
+        check_methods(position, moves, evaluate)
+        if moves is None and evaluate is None and not _has_more_moves(position, most):
+            return ALL_MOVES
+        chosen = Candidates(moves, _playing_on(position, moves, evaluate), most=most, root=position)
+        default_moves = None
     if isinstance(moves, GrownMoves):
-        recipe = replace(recipe, moves=_grower(moves, recipe))
-    return Lookahead(recipe)
+        return replace(chosen, moves=_grower(moves, replace(chosen, moves=moves.start or default_moves)))
+    return chosen
 
 
-def _has_more_moves(state: UsersPosition, most: int | None) -> bool:
-    return most is not None and is_simultaneous(state) and most < max(len(state.moves(1)), len(state.moves(2)))
+def refuse_unused(
+    position: UsersPosition, settings: object, moves: MoveGenerator | None, evaluate: Evaluator | None, has_limit: bool
+) -> None:
+    """Refuse arguments of an exact search that could have no effect."""
+    if settings is not None and moves is not None and evaluate is not None and not isinstance(moves, GrownMoves):
+        raise GameError("settings= is for the game's own moves and evaluation, and moves= and evaluate= replace both")
+    ends_by_score = has_method(position, "score") and not offers(position, "default_parts")
+    if evaluate is not None and ends_by_score and not has_limit and not isinstance(moves, GrownMoves):
+        raise GameError("evaluate= scores the last turn before a limit, and this search has none, so give a depth")
 
 
-def _grower(plan: GrownMoves, recipe: Recipe) -> Grower:
-    own = replace(recipe, moves=plan.start, most=None)
+def _has_more_moves(position: UsersPosition, most: int | None) -> bool:
+    if most is None:
+        return False
+    if not is_simultaneous(position):
+        raise GameError("candidates= is for games in which both players move at once")
+    return most < max(len(position.moves(1)), len(position.moves(2)))
+
+
+def _playing_on(position: UsersPosition, moves: MoveGenerator | None, evaluate: Evaluator | None) -> Evaluator | None:
+    """An evaluator that plays later turns needs the caller's `moves` in a game that lists none."""
+    listing = moves.start if isinstance(moves, GrownMoves) else moves
+    with_moves = getattr(evaluate, "with_moves", None)
+    return with_moves(listing) if with_moves and listing and not has_method(position, "moves") else evaluate
+
+
+def _grower(plan: GrownMoves, first: Candidates) -> Grower:
+    uncut = replace(first, most=None)
 
     def start(position: UsersPosition, player: int) -> Sequence[Move]:
-        moves = own.candidates(position, player)
+        moves = uncut.moves_at(position, player)
         return moves if plan.start else list(moves)[:1]
 
-    evaluate = recipe.evaluator or each_position(lambda position: position.score())
-    return Grower(replace(plan, most=recipe.most or plan.most), start, evaluate)
+    return Grower(replace(plan, most=first.most or plan.most), start, first.evaluate or BY_SCORE)
 
 
-def simultaneous_form(state: UsersPosition) -> UsersPosition:
+def simultaneous_form(position: UsersPosition) -> UsersPosition:
     """The form in which both move at once, if the game has two."""
-    return state.simultaneous_form() if offers(state, "simultaneous_form") else state
-
-
-def own_position(position: Position) -> UsersPosition:
-    """The game's own position, which is what results hold and users' functions are given."""
-    return position.position if isinstance(position, Lookahead) else position
+    return position.simultaneous_form() if offers(position, "simultaneous_form") else position
 
 
 def require_simultaneous(position: Position, otherwise: str) -> SimultaneousPosition:
@@ -86,19 +112,19 @@ def require_simultaneous(position: Position, otherwise: str) -> SimultaneousPosi
     return position
 
 
-def check_methods(state: object, moves: MoveGenerator | None = None, evaluate: Evaluator | None = None) -> None:
+def check_methods(position: object, moves: MoveGenerator | None = None, evaluate: Evaluator | None = None) -> None:
     """The caller's functions take the place of some of the game's."""
-    if moves is None and evaluate is None and not is_simultaneous(state):
+    if moves is None and evaluate is None and not is_simultaneous(position):
         needed = ["player", "moves", "play", "score"]
-    elif not is_simultaneous(state) and has_method(state, "play"):
+    elif not is_simultaneous(position) and has_method(position, "play"):
         raise GameError("moves= and evaluate= are for games in which both players move at once")
     else:
         has_moves = moves.start if isinstance(moves, GrownMoves) else moves
         needed = ([] if has_moves else ["moves"]) + ([] if evaluate else ["step", "score"])
-    if missing := [name for name in needed if not callable(getattr(state, name, None))]:
+    if missing := [name for name in needed if not callable(getattr(position, name, None))]:
         raise GameError(
-            f"{type(state).__name__} is not a position: it has no method {', '.join(missing)}. A turn-taking game "
+            f"{type(position).__name__} is not a position: it has no method {', '.join(missing)}. A turn-taking game "
             "needs player, moves, play and score, and a simultaneous one needs moves, step and score"
         )
-    if isinstance(getattr(type(state), "chances", None), property) and getattr(state, "chances", None) == []:
+    if isinstance(getattr(type(position), "chances", None), property) and getattr(position, "chances", None) == []:
         raise GameError("chances() must be a method, and not a property")

@@ -5,11 +5,14 @@ changes: a move returns a new one.
 """
 
 import inspect
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypeGuard, cast, runtime_checkable
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Literal, Protocol, TypeAlias, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from gametheory._runtime.kernel import allocating_helper
+from gametheory.errors import GameError
 
 Move: TypeAlias = Any  # whatever the game lists: searches only hand it back
 UsersPosition: TypeAlias = Any  # the class that a user's own functions expect, which only they know
@@ -35,7 +38,7 @@ class SimultaneousPosition(Protocol):
     """A position in which both players move at once."""
 
     def moves(self, player: int, /) -> Sequence[Move]:
-        """`player`'s legal moves. None are left when the game is over."""
+        """`player`'s legal moves. Neither player has any when the game is over, and until then both have some."""
 
     def step(self, first: Move, second: Move, /) -> "SimultaneousPosition":
         """The position after player 1 plays `first` and player 2 plays `second`."""
@@ -53,20 +56,7 @@ Evaluator: TypeAlias = Callable[[UsersPosition, Sequence[Move], Sequence[Move]],
 """(position, rows, cols) -> player 1's payoff for every pair of moves, this turn's reward included."""
 
 
-@runtime_checkable
-class PlaysOn(Protocol):
-    """An evaluator that plays later turns, and so needs the caller's `moves=` in a game that lists none."""
-
-    def with_moves(self, moves: MoveGenerator) -> Evaluator: ...
-
-
-class Parts(NamedTuple):
-    """What a game with too many moves to list uses when the caller gives no `moves=` or `evaluate=`."""
-
-    moves: MoveGenerator
-    evaluate: Evaluator
-    score: Callable[[UsersPosition], float]
-    is_over: Callable[[UsersPosition], bool]
+Parts: TypeAlias = Any  # a `core.candidates.Candidates`, whose module imports this one
 
 
 class OptionalMethods(Protocol):
@@ -109,7 +99,7 @@ class OptionalMethods(Protocol):
         """For a turn-taking game that can also be played at once: the form that `compare` and `nash_search` use."""
 
     def default_parts(self, candidates: int | None, settings: object, /) -> Parts:
-        """The game's own move generator and evaluator, for this position and those that follow from it."""
+        """The `Candidates` of a game with too many moves to list, for this position and those that follow from it."""
 
 
 OptionalName = Literal[
@@ -126,6 +116,10 @@ OptionalName = Literal[
     "default_parts",
 ]
 
+BOTH_MOVE_RULE = (
+    "only one player has moves. The game is over when neither has any, so give a player who waits one move, "
+    "such as [None]"
+)
 EVERYTHING = object()  # what the mover knows where nothing is hidden
 HIDDEN_INFORMATION = (
     "this game has hidden information, and a search or a bot would see what its player cannot, such as the other's "
@@ -223,11 +217,22 @@ def has_usable_key(key: object) -> bool:
     return type(key).__eq__ is not object.__eq__
 
 
+def as_sequence(moves: Iterable[Move]) -> Sequence[Move]:
+    """`moves` in a form that can be indexed, which a set or a dict's keys cannot."""
+    return cast(Sequence[Move], moves) if isinstance(moves, (list, range, np.ndarray, Sequence)) else list(moves)
+
+
 def moves_by_mover(position: Position) -> list[Sequence[Move]]:
     """A list of moves for each player who moves now: one list in turns, and two at once."""
     if is_simultaneous(position):
-        return [position.moves(1), position.moves(2)]
-    return [cast(TurnPosition, position).moves()]
+        return [_listed(position.moves(1)), _listed(position.moves(2))]
+    return [_listed(cast(TurnPosition, position).moves())]
+
+
+def _listed(moves: Sequence[Move]) -> Sequence[Move]:
+    if not hasattr(moves, "__len__"):
+        raise GameError(f"moves() must return a list or a range: it returned a {type(moves).__name__}")
+    return as_sequence(moves)
 
 
 def after_moves(position: Position, moves: Sequence[Move]) -> Position:
@@ -237,8 +242,19 @@ def after_moves(position: Position, moves: Sequence[Move]) -> Position:
     return cast(TurnPosition, position).play(*moves)
 
 
+@allocating_helper
+def has_ended(rows: int, cols: int) -> bool:
+    """Whether a simultaneous game is over, from each player's number of moves."""
+    if (rows == 0) != (cols == 0):
+        raise GameError(BOTH_MOVE_RULE)
+    return rows == 0
+
+
 def is_over(position: Position) -> bool:
-    return not chances_of(position) and not all(map(len, moves_by_mover(position)))
+    if chances_of(position):
+        return False
+    sides = moves_by_mover(position)
+    return has_ended(len(sides[0]), len(sides[-1]))
 
 
 def index_of(moves: Sequence[Move], move: Move) -> int | None:

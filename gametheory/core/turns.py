@@ -3,8 +3,12 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from numba import types
+from numba.extending import overload
+
 from gametheory._runtime.methods import compile_methods
-from gametheory.core.compiled import only_first
+from gametheory.core.checks import check_is_new
+from gametheory.core.compiled import Implementation, only_first
 from gametheory.core.positions import as_position, require_simultaneous
 from gametheory.core.protocols import (
     Evaluator,
@@ -16,12 +20,24 @@ from gametheory.core.protocols import (
     UsersPosition,
     chances_of,
     describe,
+    has_ended,
     is_simultaneous,
     key_of,
     reward_of,
     takes_turns,
 )
 from gametheory.errors import player_number
+
+
+def _has_any(moves: Sequence[Move]) -> bool:
+    return len(moves) > 0
+
+
+@overload(_has_any, strict=False, jit_options={"forceinline": True})
+def _compiled_has_any(moves: types.Type) -> Implementation:
+    if isinstance(moves, types.Integer):  # from `bits`
+        return lambda moves: moves != 0
+    return lambda moves: len(moves) > 0
 
 
 @compile_methods
@@ -40,7 +56,10 @@ class InTurns(NamedTuple):
         return 3 - self.leader if self.answering else self.leader
 
     def moves(self) -> Sequence[Move]:
-        return self.game.moves(self.player())
+        moves = self.game.moves(self.player())
+        if not _has_any(moves):
+            has_ended(0, _has_any(self.game.moves(3 - self.player())))
+        return moves
 
     def in_order(self, answer: Move) -> tuple[Move, Move]:
         return (self.shown, answer) if self.leader == 1 else (answer, self.shown)
@@ -65,6 +84,25 @@ class InTurns(NamedTuple):
 
     def describe(self, move: Move) -> str:
         return describe(self.game, move)
+
+
+class PlainInTurns(InTurns):
+    """For a kernel that runs as Python, which calls only the optional methods of the class that the game began in.
+
+    When the game changes its class, this does too, so that the kernel sees it.
+    """
+
+    __slots__ = ()
+
+    def play(self, move: Move) -> InTurns:
+        game, leader, answering, shown = self
+        if not answering:
+            return tuple.__new__(PlainInTurns, (game, leader, True, move))
+        after = game.step(shown, move) if leader == 1 else game.step(move, shown)
+        if after is game or type(after) is not type(game):
+            check_is_new(game, after)
+            return InTurns(after, leader)
+        return tuple.__new__(PlainInTurns, (after, leader, False, 0))
 
 
 @compile_methods

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import time
 from array import array
 from collections.abc import Hashable, Iterator, Sequence
 
@@ -11,22 +10,23 @@ import scipy
 
 from gametheory._runtime import progress
 from gametheory.core.checks import CHANCES_RULE, are_probabilities, check_is_new, checked_number, refuse_to_peek
+from gametheory.core.probe import has_more_positions
 from gametheory.core.protocols import (
     Position,
     UsersPosition,
     chances_of,
+    has_ended,
     has_usable_key,
     is_simultaneous,
     key_of,
     offers,
 )
 from gametheory.errors import GameError, LimitError, player_number
-from gametheory.markov.census import surely_exceeds
 from gametheory.markov.game import MarkovGame
 
 MAX_POSITIONS = 250_000
 _CELLS_A_POSITION = 100  # on average, at the limit
-_SECONDS_BEFORE_A_CENSUS = 0.5
+_CELLS_BEFORE_A_SAMPLE = 50_000
 _LONGEST_CHANCE = 10_000
 _NEGLIGIBLE = 1e-30  # the probability at which a run of chance events is no longer followed
 
@@ -50,14 +50,14 @@ class Walk:
 
     def game(self) -> MarkovGame:
         rewards, chances, targets, ends = array("d"), array("d"), array("i"), array("q", [0])
-        census_at = time.process_time() + _SECONDS_BEFORE_A_CENSUS
+        has_sampled = False
         with progress.progress_bar(desc="Walking", unit=" positions") as bar:
             for state, position in enumerate(self.positions):
                 if len(targets) + self._cells > _CELLS_A_POSITION * self._limit:
                     raise self._too_large(f"{_CELLS_A_POSITION * self._limit:,} pairs of moves and outcomes")
-                if not state % 16 and time.process_time() > census_at:
-                    census_at = math.inf
-                    if surely_exceeds(self.positions[0], self._limit):
+                if len(rewards) >= _CELLS_BEFORE_A_SAMPLE and not has_sampled:
+                    has_sampled = True
+                    if has_more_positions(self.positions[0], self._limit):
                         raise self._too_large(f"{self._limit:,} positions, as a sample shows")
                 is_turn = state or self.starts_with_a_turn
                 for reward, outcomes in self.cells(position) if is_turn else [self._resolved(position)]:
@@ -134,7 +134,7 @@ class Walk:
         """The shape of the position's matrix, if someone moves. In turns, the other player has one row or column."""
         if self._is_simultaneous:
             m, n = len(position.moves(1)), len(position.moves(2))
-            return (m, n) if m and n else None
+            return None if has_ended(m, n) else (m, n)
         if not (count := len(position.moves())):
             return None
         return (count, 1) if player_number(position.player()) == 1 else (1, count)

@@ -6,8 +6,7 @@ import warnings
 import numpy as np
 
 from gametheory import display
-from gametheory._runtime.kernel import is_ours
-from gametheory.core.checks import spot_check
+from gametheory.core.guard import exactly
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import UsersPosition, offers
 from gametheory.errors import GameError, LimitError, whole_number
@@ -41,16 +40,21 @@ def solve_markov(
     """
     discount = checked_discount(discount)
     if isinstance(game, MarkovGame):
+        if limit != MAX_POSITIONS:
+            raise GameError("limit= is for the walk from a position, and a MarkovGame already has all its states")
         return vouched_for(solve_game(game, discount))
     if isinstance(game, np.ndarray | list):
         raise GameError("arrays go in a gt.MarkovGame(rewards, transitions), and a single matrix goes to gt.solve")
     if offers(game, "default_parts"):
         raise LimitError("this game has too many moves to list, so its positions cannot be walked; use gt.compare")
-    position = as_position(game)
-    if not is_ours(type(position)):
-        list(spot_check(position, turns=4))
-    walk = Walk(position, whole_number("limit", limit, 1))
-    return vouched_for(solve_game(walk.game(), discount, walk))
+    position, limit = as_position(game), whole_number("limit", limit, 1)
+
+    def walked() -> tuple[Walk, MarkovGame]:
+        walk = Walk(position, limit)
+        return walk, walk.game()
+
+    walk, arrays = exactly(walked, position, turns=limit)
+    return vouched_for(solve_game(arrays, discount, walk))
 
 
 def checked_discount(discount: object, depth: object = None) -> float:

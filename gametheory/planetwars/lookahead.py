@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from gametheory.core.protocols import Parts
+from gametheory.core.candidates import Candidates
 from gametheory.errors import GameError, whole_number
 from gametheory.planetwars.candidates.choices import Choices, real_choices
 from gametheory.planetwars.candidates.generation import generate
@@ -36,8 +36,8 @@ class Forecaster:
         self._chosen: tuple[Forecast, Choices] | None = None
 
     @property
-    def parts(self) -> Parts:
-        return Parts(self.moves, self.evaluate, self.score, lambda state: state.is_over)
+    def parts(self) -> Candidates:
+        return Candidates(self.moves, self.evaluate, self.score, lambda state: state.is_over)
 
     def moves(self, state: Position, player: int) -> Sequence[Move]:
         if state.is_over:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gametheory.core.protocols import Parts
+from gametheory.core.candidates import Candidates
 from gametheory.planetwars.lookahead import Forecaster
 from gametheory.planetwars.rules.position import Position
 
@@ -28,6 +28,6 @@ class State(Position):
         [35, 45]
     """
 
-    def default_parts(self, candidates: int | None, settings: object) -> Parts:
+    def default_parts(self, candidates: int | None, settings: object) -> Candidates:
         """The move generator and evaluator that searches use here, unless they are given others."""
         return Forecaster(self, candidates, settings).parts

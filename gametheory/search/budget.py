@@ -19,7 +19,8 @@ _STRIDE = 2  # on the way to a fixed depth, the passes only order the moves
 class Budget:
     """Use it in a `with` statement, which clears the progress line.
 
-    `slice` is how many nodes go between pauses. At each pause `on_pause` is given that number, and may raise an error.
+    `slice` is how many nodes go between pauses. Once `checkpoint` nodes are spent, `at_checkpoint` is called, and may
+    raise an error.
     """
 
     def __init__(self, depth: int | None = None, nodes: int | None = None, seconds: float | None = None) -> None:
@@ -30,7 +31,8 @@ class Budget:
         self.seconds = math.inf if seconds is None else seconds
         self.is_open_ended = nodes is not None or seconds is not None
         self.spent, self.stage, self.slice = 0, "", 16
-        self.on_pause: Callable[[int], None] | None = None
+        self.checkpoint = math.inf
+        self.at_checkpoint: Callable[[], None] = lambda: None
         self._started = self._shown = math.nan
 
     def depths(self, deepen: bool = False) -> range:

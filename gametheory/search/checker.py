@@ -6,10 +6,13 @@ import random
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from gametheory.core.checks import BOUND_RULE, Facts, checked_number, facts_of, information_of, repeatable_move
+from gametheory._runtime.kernel import is_ours
+from gametheory.core.candidates import own_position
+from gametheory.core.checks import BOUND_RULE, Facts, checked_number, facts_of, information_of
 from gametheory.core.compiled import is_compiled
-from gametheory.core.lookahead import Lookahead
+from gametheory.core.guard import Trial
 from gametheory.core.positions import as_position, check_methods
+from gametheory.core.probe import random_line
 from gametheory.core.protocols import (
     Move,
     Position,
@@ -19,6 +22,7 @@ from gametheory.core.protocols import (
     has_method,
     has_usable_key,
     index_of,
+    is_over,
     is_simultaneous,
     key_of,
     moves_by_mover,
@@ -88,6 +92,13 @@ def _start(state: UsersPosition) -> Position:
     return state
 
 
+def _checked_move(position: Position, moves: Sequence[Move]) -> Position:
+    """What searches check of their first moves, for any move."""
+    if is_ours(type(own_position(position))):
+        return after_moves(position, moves)
+    return Trial(position, may_hide=True).tried(moves)
+
+
 def _culprit(error: Exception) -> str:
     """The name of the user's function that this package called, and that led to `error`."""
     trace = error.__traceback__
@@ -105,24 +116,19 @@ class _Checker:
         """Check one random game. `history` is filled with its moves."""
         bound = checked_number("bound", position.bound()) if offers(position, "bound") else math.inf
         rewards = []
-        while len(history) <= MAX_DEPTH:
-            self.positions += 1
-            self._check(position, bound)
-            if outcomes := chances_of(position):
-                history.append("chance")
-                position = self._random.choices(outcomes, [chance for chance, _ in outcomes])[0][1]
-            elif all(map(len, sides := moves_by_mover(position))):
-                moves = tuple(side[self._random.randrange(len(side))] for side in sides)
-                rewards.append(checked_number("reward", reward_of(position, moves)))
-                position = (after_moves if isinstance(position, Lookahead) else repeatable_move)(position, moves)
-                history.append(moves if len(moves) > 1 else moves[0])
-            else:
-                if abs(total := sum(rewards) + position.score()) > bound:
-                    raise GameError(f"{BOUND_RULE}: with its rewards, this game is worth {total:g}")
-                return
-        raise GameError(f"the game had not ended: moves() must come back empty within {MAX_DEPTH:,} moves")
+        self._check(position, bound)
+        for step in random_line(position, self._random, MAX_DEPTH, _checked_move):
+            if step.moves:
+                rewards.append(checked_number("reward", reward_of(step.position, step.moves)))
+            history.append(step.moves[0] if len(step.moves) == 1 else step.moves or "chance")
+            self._check(position := step.after, bound)
+        if not is_over(position):
+            raise GameError(f"the game had not ended: moves() must come back empty within {MAX_DEPTH:,} moves")
+        if abs(total := sum(rewards) + position.score()) > bound:
+            raise GameError(f"{BOUND_RULE}: with its rewards, this game is worth {total:g}")
 
     def _check(self, position: Position, bound: float) -> None:
+        self.positions += 1
         answers = _answers(position)
         if answers != _answers(position):
             raise GameError("the position gave two different answers: its methods must not be random or change it")
@@ -136,12 +142,8 @@ class _Checker:
             _check_unordered(unordered_moves_of(position), position.moves())
         sides, score = moves_by_mover(position), position.score()
         for moves in sides:
-            if not hasattr(moves, "__getitem__"):
-                raise GameError(f"moves() must return a list or a range: it returned a {type(moves).__name__}")
             if _has_repeats(moves) or (len(moves) > 1 and any(move is None for move in moves)):
                 raise GameError(f"moves() must list each move once, and None is not a move: it returned {moves}")
-        if any(map(len, sides)) and not all(map(len, sides)):
-            raise GameError("only one player has moves: give the other a move that does nothing")
         for player, moves in enumerate(sides, 1):
             if len(moves):
                 information_of(position, *([player] if len(sides) == 2 else []))

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.core.evaluators import checked_payoffs
-from gametheory.core.lookahead import Lookahead
-from gametheory.core.positions import as_position, own_position, require_simultaneous, simultaneous_form
+from gametheory.core.candidates import Candidates
+from gametheory.core.checks import checked_chances
+from gametheory.core.guard import exactly
+from gametheory.core.positions import candidates_for, refuse_unused, require_simultaneous, simultaneous_form
 from gametheory.core.protocols import (
     Evaluator,
     MoveGenerator,
     SimultaneousPosition,
     UsersPosition,
-    chances_of,
     has_method,
     index_of,
     labels_of,
@@ -36,7 +36,7 @@ from gametheory.search.comparison_result import Choice, Comparison
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.nash.search import NashSearch
 from gametheory.search.reach import Reach
-from gametheory.search.runner import EndlessError, check_rules
+from gametheory.search.runner import EndlessError
 from gametheory.search.strategies import moves_on_offer, pure_strategy
 
 
@@ -55,7 +55,8 @@ def compare(
 
     Args:
         state: A position in which both players move at once, or a matrix as `solve` takes it.
-        candidates: The most moves a side: by default 12 for Planet Wars, and all of them for other games.
+        candidates: The most moves a side: by default 12 for Planet Wars, and all of them for other games. A game's own
+            list is cut short only on the first turn.
         depth: How many turns to search before positions are scored, or None for the whole game.
         moves: `moves(position, player)` gives that player's candidates, and none if the game is over. With it
             the game need not list its own. `gt.grown_moves` finds them by double oracle.
@@ -76,27 +77,50 @@ def compare(
     """
     turns = Budget(None if depth is None else whole_number("depth", depth, 1)).depth
     discount = checked_discount(discount, None if depth == 1 else depth)
-    state = state.position() if isinstance(state, MarkovGame) else state
-    if moves is None and evaluate is None and _is_matrix(state):
-        return _compare_matrix(state, candidates, method, settings)
-    position = _with_moves_chosen(state, candidates, settings, moves, evaluate, turns)
+    position = state.position() if isinstance(state, MarkovGame) else simultaneous_form(state)
+    if moves is None and evaluate is None and _is_matrix(position):
+        if candidates is not None or settings is not None or depth not in (1, None) or discount < 1:
+            raise GameError("a matrix is one whole turn, so it takes no candidates, settings, depth or discount")
+        return _compare_matrix(as_game(position), method)
+    chosen = candidates_for(position, candidates, settings, moves, evaluate)
+    refuse_unused(position, settings, moves, evaluate, has_limit=depth is not None)
+    game = _playable(position, chosen.remembered() if turns > 1 and (moves or evaluate) else chosen)
     if discount < 1:
-        return _compare_with_loops(position, discount, method)
+        return _compare_with_loops(position, game, discount, method)
+
+    def search() -> tuple[_Cells, _Bracket]:
+        cells = _evaluated(position, game, turns)
+        return cells, _alphabeta_in_matrix(cells.matrix) if turns == 1 else _alphabeta_in_game(game, turns)
+
     try:
-        cells = _evaluated(position, turns)
-        bracket = _alphabeta_in_matrix(cells.matrix) if turns == 1 else _alphabeta_in_game(position, turns)
+        cells, bracket = exactly(search, game, turns)
     except EndlessError:
         if depth is not None:
             raise
-        return _compare_with_loops(position, discount, method)
-    return _side_by_side(own_position(position), depth, cells, solve(cells.matrix, method), bracket)
+        return _compare_with_loops(position, game, discount, method)
+    return _side_by_side(position, depth, cells, solve(cells.matrix, method), bracket)
 
 
-def _compare_with_loops(position: SimultaneousPosition, discount: float, method: str) -> Comparison:
+def _playable(position: UsersPosition, candidates: Candidates) -> SimultaneousPosition:
+    """The game of `candidates` from `position`, if it has a matrix there."""
+    game = require_simultaneous(
+        candidates.over(position), "the players take turns in this game, so alpha-beta finds V itself: use gt.alphabeta"
+    )
+    if checked_chances(position):
+        raise GameError("chance moves first here, so there is no matrix yet: compare one of position.chances()")
+    if not len(moves_on_offer(game)[0]):
+        cause = ", or moves= gave none" if candidates.moves else ""
+        raise GameError(f"the game is over{cause}, so there are no moves to compare")
+    return game
+
+
+def _compare_with_loops(
+    position: UsersPosition, game: SimultaneousPosition, discount: float, method: str
+) -> Comparison:
     """Alpha-beta would never finish, so its two games in turns are solved as Markov games too."""
-    if isinstance(position, Lookahead) and position.recipe.evaluator:
+    if Candidates.of(game).evaluate:
         raise GameError("this game's positions are scored at a depth limit, so give a depth and no discount")
-    whole = solve_markov(position, discount)
+    whole = solve_markov(game, discount)
     first, second = (vouched_for(solve_game(whole.game.in_turns(leader, discount), 1.0)) for leader in (1, 2))
     leading_col = int(second.col[0].argmax())
     bracket = _Bracket(
@@ -107,75 +131,48 @@ def _compare_with_loops(position: SimultaneousPosition, discount: float, method:
         answering_row=int(second.row[len(whole.game) + leading_col].argmax()),
         looked_at=(len(first.game), len(second.game)),
     )
-    cells = _Cells(whole.matrix(), Reach.of(position, to_the_end=True))
+    cells = _Cells(whole.matrix(), Reach.of(game, to_the_end=True))
     # A strategy that is optimal in this one matrix may go round a loop for ever.
-    solution = replace(solve(cells.matrix, method), row=whole.strategy(position, 1), col=whole.strategy(position, 2))
-    return replace(_side_by_side(own_position(position), None, cells, solution, bracket), markov=whole)
+    solution = replace(solve(cells.matrix, method), row=whole.strategy(game, 1), col=whole.strategy(game, 2))
+    return replace(_side_by_side(position, None, cells, solution, bracket), markov=whole)
 
 
-def _is_matrix(state: object) -> bool:
-    if state is None or isinstance(state, str | type):
+def _is_matrix(given: object) -> bool:
+    if given is None or isinstance(given, str | type):
         return False
-    return isinstance(state, ExtensiveGame) or not any(
-        has_method(state, name) for name in ("moves", "step", "play", "score")
+    return isinstance(given, ExtensiveGame) or not any(
+        has_method(given, name) for name in ("moves", "step", "play", "score")
     )
 
 
-def _compare_matrix(table: UsersPosition, candidates: int | None, method: str, settings: object) -> Comparison:
-    if candidates is not None or settings is not None:
-        raise GameError("a matrix already has its moves and payoffs, so it takes no candidates or settings")
-    matrix = as_game(table)
+def _compare_matrix(matrix: MatrixGame, method: str) -> Comparison:
     return _side_by_side(
         None, 1, _Cells(matrix, Reach(True, True)), solve(matrix, method), _alphabeta_in_matrix(matrix)
     )
-
-
-def _with_moves_chosen(
-    state: UsersPosition,
-    candidates: int | None,
-    settings: object,
-    moves: MoveGenerator | None,
-    evaluate: Evaluator | None,
-    turns: int,
-) -> SimultaneousPosition:
-    position = as_position(simultaneous_form(state), candidates, settings, moves, evaluate)
-    if isinstance(position, Lookahead) and turns > 1 and (moves or evaluate):
-        position = Lookahead(replace(position.recipe, nodes={}))
-    check_rules(position, turns)
-    position = require_simultaneous(
-        position, "the players take turns in this game, so alpha-beta finds V itself: use gt.alphabeta"
-    )
-    if chances_of(position):
-        raise GameError("chance moves first here, so there is no matrix yet: compare one of position.chances()")
-    for player, side in enumerate(moves_on_offer(position), 1):
-        if not len(side):
-            cause = f", or moves= gave player {player} none" if moves else ""
-            raise GameError(f"the game is over{cause}, so there are no moves to compare")
-    return position
 
 
 class _Cells(NamedTuple):
     matrix: MatrixGame
     reach: Reach
     estimate: Estimate | None = None
+    rounding: float = 0.0
 
 
-def _evaluated(position: SimultaneousPosition, turns: int) -> _Cells:
+def _evaluated(position: UsersPosition, game: SimultaneousPosition, turns: int) -> _Cells:
     """The matrix: sampled, scored by the evaluator in one call, or found by searching on from each cell."""
-    state, (rows, cols) = own_position(position), moves_on_offer(position)
-    evaluator = position.recipe.evaluator if isinstance(position, Lookahead) else None
-    if isinstance(evaluator, SampledEvaluator):
+    candidates, (rows, cols) = Candidates.of(game), moves_on_offer(game)
+    if isinstance(candidates.evaluate, SampledEvaluator):
         if turns != 1:
             raise GameError("sampled cells give an honest interval on V only at depth=1; let them look further instead")
-        estimate = evaluator.estimate(state, rows, cols)
-        return _Cells(estimate.matrix, Reach.of(position, to_the_end=False), estimate)
-    if evaluator and turns == 1:
-        payoffs, reach = checked_payoffs(evaluator, state, rows, cols), Reach.of(position, to_the_end=False)
+        estimate = candidates.evaluate.estimate(position, rows, cols)
+        return _Cells(estimate.matrix, Reach.of(game, to_the_end=False), estimate)
+    if candidates.evaluate and turns == 1:
+        payoffs, reach, rounding = candidates.payoffs(position, rows, cols), Reach.of(game, to_the_end=False), 0.0
     else:
         with Budget() as budget:
-            found = NashSearch(position).solve(turns, budget, whole=True)
-        payoffs, reach = found.payoffs, found.reach
-    return _Cells(MatrixGame(payoffs, labels_of(state, rows), labels_of(state, cols)), reach)
+            found = NashSearch(game).solve(turns, budget, whole=True)
+        payoffs, reach, rounding = found.payoffs, found.reach, found.rounding
+    return _Cells(MatrixGame(payoffs, labels_of(position, rows), labels_of(position, cols)), reach, None, rounding)
 
 
 class _Bracket(NamedTuple):
@@ -221,11 +218,11 @@ def _alphabeta_in_matrix(matrix: MatrixGame) -> _Bracket:
     )
 
 
-def _alphabeta_in_game(position: SimultaneousPosition, turns: int) -> _Bracket:
+def _alphabeta_in_game(game: SimultaneousPosition, turns: int) -> _Bracket:
     plies = None if turns == TO_THE_END else plies_in(turns)
-    first, second = (search_turns(InTurns(position, leader), Budget(plies)) for leader in (1, 2))
-    answer = search_turns(InTurns(position, 2).play(second.move), Budget(plies and plies - 1))
-    rows, cols = position.moves(1), position.moves(2)
+    first, second = (search_turns(InTurns(game, leader), Budget(plies)) for leader in (1, 2))
+    answer = search_turns(InTurns(game, 2).play(second.move), Budget(plies and plies - 1))
+    rows, cols = game.moves(1), game.moves(2)
     return _Bracket(
         maximin=first.value,
         minimax=second.first_players_value,
@@ -265,4 +262,5 @@ def _side_by_side(
         minimax=bracket.minimax,
         choices=choices,
         looked_at=bracket.looked_at,
+        rounding=cells.rounding,
     )

@@ -13,7 +13,7 @@ from gametheory.matrix.sampled.result import Estimate, to_the_width
 from gametheory.matrix.simplex import allowed_gap
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.types import Floats, Number
-from gametheory.search.reach import Reach
+from gametheory.search.reach import Reach, marked
 
 
 class Choice(NamedTuple):
@@ -46,6 +46,7 @@ class Comparison:
             candidate moves.
         choices: What each method has player 1 do, and what that gets against the best reply.
         looked_at: How much alpha-beta looked at in each move order: cells at depth 1, and otherwise positions.
+        rounding: How far the arithmetic behind them may have moved the cells.
         markov: With loops or a discount, the `gt.solve_markov` behind V, with its policies.
     """
 
@@ -59,6 +60,7 @@ class Comparison:
     minimax: float
     choices: tuple[Choice, Choice, Choice]
     looked_at: tuple[int, int]
+    rounding: float = 0.0
     markov: MarkovSolution | None = None
 
     _repr_html_ = display.notebook_view
@@ -93,7 +95,9 @@ class Comparison:
     @property
     def cell_error(self) -> float:
         """Below depth 1 the cells are V's, so they get V's tolerance."""
-        return 0 if self.depth == 1 else allowed_gap(np.min(self.matrix.payoffs), np.max(self.matrix.payoffs))
+        if self.depth == 1:
+            return self.rounding
+        return max(self.rounding, allowed_gap(np.min(self.matrix.payoffs), np.max(self.matrix.payoffs)))
 
     @property
     def alphabeta_cell(self) -> tuple[int, int]:
@@ -133,11 +137,11 @@ class Comparison:
 
     def shown_values(self) -> tuple[Number, Number, Number]:
         """The maximin, V and the minimax. At depth 1, alpha-beta's are cells, and read as they do in the matrix."""
-        if self.depth == 1:
+        if self.depth == 1 and not self.rounding:
             return self.matrix.maximin, self.as_shown(self.value), self.matrix.minimax
         if self.markov:
             return self.as_shown(self.maximin), self.as_shown(self.value), self.as_shown(self.minimax)
-        return self.maximin, self.as_shown(self.value), self.minimax
+        return marked(self.maximin, self.rounding), self.as_shown(self.value), marked(self.minimax, self.rounding)
 
     def headline(self) -> str:
         """The three values, in a line."""

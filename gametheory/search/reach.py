@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from gametheory.core.lookahead import Lookahead
+from gametheory import display
+from gametheory.core.candidates import Candidates
 from gametheory.core.protocols import Position
 from gametheory.core.turns import unwrapped
 from gametheory.search.evaluators import SampledEvaluator
@@ -15,11 +16,9 @@ class Reach(NamedTuple):
 
     @classmethod
     def of(cls, position: Position, to_the_end: bool) -> "Reach":
-        game = unwrapped(position)
-        if not isinstance(game, Lookahead):
-            return cls(to_the_end, True)
-        sampled = not to_the_end and isinstance(game.recipe.evaluate, SampledEvaluator)
-        return cls(to_the_end, game.recipe.lists_all_moves, sampled)
+        candidates = Candidates.of(unwrapped(position))
+        sampled = not to_the_end and isinstance(candidates.evaluate, SampledEvaluator)
+        return cls(to_the_end, candidates.are_all_moves, sampled)
 
     @property
     def is_whole_game(self) -> bool:
@@ -32,3 +31,13 @@ class Reach(NamedTuple):
         if self.sampled:
             extent += " with sampled cells (gt.compare gives an interval)"
         return extent if self.all_moves else f"{extent} over the candidate moves only"
+
+
+def rounding_of(largest_term: float) -> float:
+    """The error that may be left in a value that was worked out from terms up to this size."""
+    return 1e-13 * largest_term
+
+
+def marked(value: float, rounding: float) -> float:
+    """`value`, marked so that no digits below `rounding` are shown."""
+    return display.Computed(value, rounding) if rounding else value

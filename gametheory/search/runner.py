@@ -4,7 +4,7 @@ Every kernel is a generator that pauses when its count of nodes reaches `control
 Python holds the clock, shows progress and takes interrupts. `control[0] = STOP` makes it return.
 """
 
-import contextlib
+import math
 import numbers
 import time
 from collections.abc import Callable, Iterator
@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 from gametheory._runtime.kernel import interpreted, is_ours
 from gametheory._runtime.signals import uninterrupted
 from gametheory._runtime.snapshots import Snapshot, snapshot_for
-from gametheory.core.checks import BOUND_RULE, CHANCES_RULE, bound_of, check_is_new, refuse_to_peek, spot_check
-from gametheory.core.compile_errors import check_fits, explain_failure
+from gametheory.core.candidates import Candidates
+from gametheory.core.checks import BOUND_RULE, CHANCES_RULE, bound_of, check_is_new
+from gametheory.core.compile_errors import explain_failure
 from gametheory.core.compiled import is_compiled
-from gametheory.core.lookahead import Lookahead
+from gametheory.core.guard import check_rules as check_rules
 from gametheory.core.protocols import Position, has_usable_key, key_of, offers
-from gametheory.core.turns import unwrapped
+from gametheory.core.turns import AtOnce, InTurns, PlainInTurns, unwrapped
 from gametheory.errors import GameError, LimitError
 from gametheory.search.budget import MAX_DEPTH, Budget
 from gametheory.search.tables import DictTable, Table, hash_table
@@ -82,21 +83,6 @@ class OutOfBudgetError(Exception):
     """The limit on time or nodes has been reached."""
 
 
-def check_rules(position: Position, turns: int) -> None:
-    """Before searching a user's game, try a few moves for the faults that a kernel cannot see."""
-    game = unwrapped(position)
-    if isinstance(game, Lookahead) and not (game.recipe.moves or game.recipe.evaluator):
-        game = game.position
-    if is_ours(type(game)):
-        return
-    left_to_the_compiler = (AttributeError, NameError) if is_compiled(game) else ()
-    with contextlib.suppress(*left_to_the_compiler):
-        for reached in spot_check(game, turns):
-            refuse_to_peek(reached)
-            if is_compiled(reached):
-                check_fits(reached)
-
-
 class Runner:
     """How kernels reach one game. It holds their transposition table, with `room` for about so many positions."""
 
@@ -111,14 +97,15 @@ class Runner:
         self._snapshot: Snapshot | None = None
         if self.is_compiled and not is_ours(type(game)):
             self._snapshot = snapshot_for(game)
-        # Inside a view, a kernel cannot see a user's game change to a class with more methods.
-        unseen = game is not position and not self.is_compiled and not is_ours(type(game))
+        # Inside an `AtOnce`, a kernel cannot see a user's game change to a class with more methods.
+        unseen = isinstance(position, AtOnce) and not self.is_compiled and not is_ours(type(game))
+        candidates = Candidates.of(game)
         self.features: Features = Features(
             rewards=unseen or offers(game, "reward"),
             chance=unseen or offers(game, "chances"),
             keys=bool(table) and (self.is_compiled or has_usable_key(key_of(game))),
-            open_leaves=not (isinstance(game, Lookahead) and game.recipe.evaluator),
-            leaf_moves=not (isinstance(game, Lookahead) and (game.recipe.evaluator or game.recipe.moves)),
+            open_leaves=candidates.evaluate is None,
+            leaf_moves=candidates.evaluate is None and candidates.moves is None,
         )
         self.bound: float = bound_of(game)
         megabytes = memory if table else 0
@@ -151,6 +138,7 @@ class Runner:
             while True:
                 if control[0] <= nodes:
                     allowance = budget.slice if must_finish else min(budget.slice, budget.nodes - budget.spent)
+                    allowance = min(allowance, budget.checkpoint - budget.spent)
                     control[0], began = nodes + max(1, int(allowance)), time.perf_counter()
                 try:
                     report = uninterrupted(next, walk) if self.is_compiled else next(walk)
@@ -160,6 +148,9 @@ class Runner:
                 budget.spent, nodes = budget.spent + report.nodes - nodes, report.nodes
                 if report.status == DONE:
                     return report
+                if budget.spent >= budget.checkpoint:
+                    budget.checkpoint = math.inf
+                    budget.at_checkpoint()
                 if report.status >= ASKING and answer is not None:
                     asked = time.perf_counter()
                     answer(report)
@@ -187,7 +178,12 @@ class Runner:
     ) -> Iterator[Reported]:
         """Call the kernel, compiling it first if need be."""
         if not self.is_compiled:
-            return interpreted(search)(position, self.features, self.table, control, check_is_new, *arguments)
+            features = self.features
+            if type(unwrapped(position)) is not type(self._game):
+                features = features._replace(rewards=True, chance=True)
+            if type(position) is InTurns:
+                position = PlainInTurns(*position)
+            return interpreted(search)(position, features, self.table, control, check_is_new, *arguments)
         if self._snapshot is None:
             return search(position, self.features, self.table, control, None, *arguments)
         try:
@@ -198,8 +194,6 @@ class Runner:
 
 def _pace(budget: Budget, seconds: float) -> None:
     """Size the next slice so that pauses come about every millisecond."""
-    if budget.on_pause:
-        budget.on_pause(budget.slice)
     if seconds < _SECONDS_A_SLICE / 2:
         budget.slice = min(2 * budget.slice, _LONGEST_SLICE)
     else:

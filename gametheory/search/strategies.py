@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from gametheory import display
-from gametheory.core.lookahead import Lookahead
-from gametheory.core.protocols import Move, Position, describe, moves_by_mover, takes_turns
+from gametheory.core.candidates import Lookahead
+from gametheory.core.protocols import Move, Position, describe, has_ended, moves_by_mover, takes_turns
 from gametheory.matrix.types import Floats
 
 
@@ -29,11 +29,12 @@ class Strategies(Protocol):
 def moves_on_offer(position: Position) -> tuple[Sequence[Move], Sequence[Move]]:
     """Each player's moves. In a game played in turns, the player who is not to move has the one move None."""
     if isinstance(position, Lookahead):
-        return position.candidates(1), position.candidates(2)
+        return position.offered()
+    sides = moves_by_mover(position)
     if takes_turns(position):
-        return (position.moves(), [None]) if position.player() == 1 else ([None], position.moves())
-    rows, cols = moves_by_mover(position)
-    return rows, cols
+        return (sides[0], [None]) if position.player() == 1 else ([None], sides[0])
+    has_ended(len(sides[0]), len(sides[1]))
+    return sides[0], sides[1]
 
 
 def pure_strategy(count: int, chosen: int | None) -> Floats:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import pytest
 
 import gametheory as gt
-from gametheory.markov import from_position as walking
-from gametheory.markov.census import surely_exceeds
+from gametheory.core.probe import has_more_positions
 
 
 class Maze(NamedTuple):
@@ -33,11 +32,10 @@ class Maze(NamedTuple):
 @pytest.mark.parametrize("corridors", [False, True])
 @pytest.mark.parametrize("width", [10, 300, 5000])
 def test_a_game_that_just_fits_is_never_refused(width, corridors):
-    assert not surely_exceeds(Maze(width, corridors), 20 * width + 1)
+    assert not has_more_positions(Maze(width, corridors), 20 * width + 1)
 
 
 @pytest.mark.parametrize("game", [gt.games.connect_four(), gt.games.goofspiel(13)])
-def test_a_vast_game_is_refused_long_before_the_limit(game, monkeypatch):
-    monkeypatch.setattr(walking, "_SECONDS_BEFORE_A_CENSUS", -1)
+def test_a_vast_game_is_refused_long_before_the_limit(game):
     with pytest.raises(gt.LimitError, match=r"over 250,000 positions, as a sample shows.*limit="):
         gt.solve_markov(game)

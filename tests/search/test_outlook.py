@@ -14,7 +14,7 @@ from gametheory.search.budget import TO_THE_END
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(outlook, "PATIENCE", 0.01)
+    monkeypatch.setattr(outlook, "PATIENCE", 100)
 
 
 class Stones(NamedTuple):
@@ -96,11 +96,10 @@ def test_a_search_with_a_limit_is_never_refused():
 )
 def test_long_searches_that_do_finish_are_not_judged_hopeless(start):
     a_week_of_nodes = 7 * 24 * 3600 * 1e6
-    assert not outlook.Outlook(start, TO_THE_END, room=2**25).needs_over(a_week_of_nodes)
+    assert not outlook.needs_over(a_week_of_nodes, start, TO_THE_END, room=2**25)
 
 
 def test_the_estimate_is_near_the_known_size_of_a_tree():
-    watcher = outlook.Outlook(games.tic_tac_toe(), TO_THE_END, room=0, prunes=False)
     leaves = 255_168
-    assert watcher.needs_over(leaves / 2)
-    assert not watcher.needs_over(leaves * 2)
+    assert outlook.needs_over(leaves / 2, games.tic_tac_toe(), TO_THE_END, room=0, prunes=False)
+    assert not outlook.needs_over(leaves * 2, games.tic_tac_toe(), TO_THE_END, room=0, prunes=False)

@@ -51,7 +51,7 @@ class Pass(NamedTuple):
     first_move: Move = 0  # tried first at the root
 
 
-class Outcome(NamedTuple):
+class PassReport(NamedTuple):
     """How a pass stands. `estimates` counts the unfinished positions that its value rests on."""
 
     status: int
@@ -64,6 +64,7 @@ class Outcome(NamedTuple):
     estimates: int
     longest_game: int  # in plies, of those that it saw end
     saw_a_score: bool  # some leaf at the depth limit was not 0
+    largest_term: float  # in size, of the rewards that it added and the values that it averaged
 
 
 @kernel
@@ -75,7 +76,7 @@ def negamax(
     check: MoveCheck,
     plan: Pass,
     recorder: Recorder | None,
-) -> Iterator[Outcome]:
+) -> Iterator[PassReport]:
     has_rewards, has_chance, has_keys, open_leaves, leaf_moves = features
     bound, pruning, move_cost = plan.bound, plan.pruning, plan.move_cost
     killer_moves, table_moves, scouts = plan.killer_moves, plan.table_moves, plan.scouts
@@ -90,10 +91,12 @@ def negamax(
     stack = [(position, key, depth, sign, alpha, beta, floor, edge, best, choice, move, at, end, extra, inexact)]
     stack.pop()
     child, child_key, child_depth, low, high = root, key, plan.depth, plan.low, plan.high
-    status, value, runner_up, saw_a_score = PAUSED, 0.0, -math.inf, False
+    status, value, runner_up, saw_a_score, largest = PAUSED, 0.0, -math.inf, False, 0.0
     while status == PAUSED:
         if nodes >= control[0]:
-            yield Outcome(PAUSED, nodes, value, choice, runner_up, leaves, cutoffs, estimates, longest, saw_a_score)
+            yield PassReport(
+                PAUSED, nodes, value, choice, runner_up, leaves, cutoffs, estimates, longest, saw_a_score, largest
+            )
             if control[0] == STOP:
                 return
         nodes += 1
@@ -184,7 +187,7 @@ def negamax(
                 break
             if sign == _CHANCE:
                 if extra:
-                    best += extra * value
+                    best, largest = best + extra * value, max(largest, abs(value))
                 if at < len(draws):
                     break
                 del draws[int(floor) :]
@@ -235,12 +238,13 @@ def negamax(
             extra = reward_of(position, (move,)) - move_cost if has_rewards else -move_cost
             if extra:
                 low, high = _before(low, extra), -_before(-high, -extra)
+                largest = max(largest, abs(extra))
         at += 1
         if check is not None and (child is position or type(child) is not type(position)):
             check(position, child)
             has_rewards = has_chance = True
     status = NOT_A_NUMBER if value != value else status
-    yield Outcome(status, nodes, value, choice, runner_up, leaves, cutoffs, estimates, longest, saw_a_score)
+    yield PassReport(status, nodes, value, choice, runner_up, leaves, cutoffs, estimates, longest, saw_a_score, largest)
 
 
 @helper

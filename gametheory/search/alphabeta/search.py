@@ -1,6 +1,7 @@
 """`alphabeta` and `minimax`: iterative deepening over the negamax search."""
 
 import contextlib
+import copy
 import math
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,17 +10,18 @@ from typing import NamedTuple
 
 from gametheory import display
 from gametheory._runtime.kernel import is_ours
+from gametheory.core.guard import exactly
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import Move, TurnPosition, chances_of, describe, takes_turns
-from gametheory.core.turns import unwrapped
+from gametheory.core.turns import InTurns, unwrapped
 from gametheory.errors import GameError
-from gametheory.search.alphabeta.negamax import Outcome, Pass, negamax
+from gametheory.search.alphabeta.negamax import Pass, PassReport, negamax
 from gametheory.search.alphabeta.ties import TieBreak
 from gametheory.search.alphabeta.tree import Node, Recorder
 from gametheory.search.budget import TO_THE_END, Budget
-from gametheory.search.outlook import Outlook
-from gametheory.search.reach import Reach
-from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner, check_rules
+from gametheory.search.outlook import refuse_if_hopeless
+from gametheory.search.reach import Reach, marked, rounding_of
+from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner
 from gametheory.search.tables import recycle
 
 
@@ -45,6 +47,7 @@ class SearchResult:
         nodes: Every position looked at to find the value, the root included.
         leaves, cutoffs: For the deepest pass alone.
         tree: What was searched and pruned, if that was asked for.
+        rounding: How far adding rewards and averaging over chance may have moved `value`.
     """
 
     position: TurnPosition
@@ -56,6 +59,7 @@ class SearchResult:
     seconds: float
     reach: Reach
     tree: Node | None
+    rounding: float
     _move: Move
     _tie_break: TieBreak | None
     _depth_of_line: int | None
@@ -91,7 +95,7 @@ class SearchResult:
         move = "no move" if self.move is None else f"best move {display.one_line(describe(self.position, self.move))}"
         cutoffs = f"{self.cutoffs:,} cut-off{'s' * (self.cutoffs != 1)}"
         work = f"{self.reach.phrase(self.depth)}, {self.nodes:,} nodes, {cutoffs}"
-        first = self.tree.shown_value if self.tree else self.first_players_value
+        first = self.tree.shown_value if self.tree else marked(self.first_players_value, self.rounding)
         value: list[str | float | Fraction] = ["value ", first, " for player 1"]
         if _mover(self.position) == 2:
             value += [" and ", -first, " for player 2"]
@@ -170,28 +174,33 @@ def _checked_search(state: TurnPosition, budget: Budget, options: Options) -> Se
             "both players move at once in this game, so no player is to move. Use gt.nash_search or "
             "gt.compare, or choose who shows their move first with gt.in_turns(state, first=1)"
         )
-    check_rules(position, 1 if budget.is_open_ended else budget.depth)
-    found = search_turns(position, budget, options)
-    # A built-in game's ties can wait until its move is wanted. A user's rules might have changed by then.
-    if not is_ours(type(unwrapped(position))):
-        found.move  # noqa: B018
-    return found
+
+    def search() -> SearchResult:
+        found = search_turns(position, copy.copy(budget), options)
+        # A built-in game's ties can wait until its move is wanted. A user's rules might have changed by then.
+        if not is_ours(type(unwrapped(position))):
+            found.move  # noqa: B018
+        return found
+
+    turns = (budget.depth + 1) // 2 if isinstance(position, InTurns) else budget.depth
+    return exactly(search, position, 1 if budget.is_open_ended else turns)
 
 
 class _Deepest(NamedTuple):
     """The last pass that finished."""
 
-    outcome: Outcome
+    report: PassReport
     depth: int
     tree: Node | None
     saw_an_end: bool  # in this pass or an earlier one
+    largest_term: float  # likewise
 
 
 def search_turns(position: TurnPosition, budget: Budget, options: Options = Options()) -> SearchResult:  # noqa: B008
     """`alphabeta` for a position that has been checked."""
     runner = Runner(position, options.table, options.memory, plain=options.tree)
     with budget:
-        last, depth, tree, saw_an_end = _deepen(runner, position, budget, options)
+        last, depth, tree, saw_an_end, largest_term = _deepen(runner, position, budget, options)
         at_bound = abs(last.value) >= runner.bound
         recycle(runner.table)
         del runner  # its table is no longer needed
@@ -218,6 +227,7 @@ def search_turns(position: TurnPosition, budget: Budget, options: Options = Opti
         seconds=budget.elapsed,
         reach=Reach.of(position, is_exact),
         tree=tree,
+        rounding=rounding_of(largest_term),
         _move=move,
         _tie_break=tie_break,
         _depth_of_line=None if depth == TO_THE_END else depth,
@@ -228,22 +238,22 @@ def _deepen(runner: Runner, position: TurnPosition, budget: Budget, options: Opt
     killers = options.ordering and getattr(unwrapped(position), "keeps_order", False) is not True
     scouts = killers and runner.features.keys  # the table makes a move quick to search again
     plan = Pass(0, runner.bound, -runner.bound, runner.bound, options.pruning, options.ordering, killers, scouts)
-    if not budget.is_open_ended:
-        budget.on_pause = Outlook(position, budget.depth, runner.room, options.pruning)
+    refuse_if_hopeless(budget, runner, position, budget.depth, options.pruning)
     deepest = None
     with contextlib.suppress(OutOfBudgetError):
         for depth in budget.depths(deepen=options.ordering and runner.features.keys):
             if deepest and budget.is_open_ended:
                 # Only a strict gain displaces it, so it stays if it is the fastest win or the slowest loss.
-                plan = plan._replace(has_first_move=True, first_move=deepest.outcome.move)
-            elif deepest and not deepest.outcome.saw_a_score and 3 < depth < budget.depth:
+                plan = plan._replace(has_first_move=True, first_move=deepest.report.move)
+            elif deepest and not deepest.report.saw_a_score and 3 < depth < budget.depth:
                 continue  # while every estimate is 0, as in a game that scores only its end, a pass teaches nothing
             budget.stage = "" if depth == TO_THE_END else f" depth {depth}"
             recorder = Recorder(options.pruning) if options.tree else None
             arguments = plan._replace(depth=depth), recorder
             found = runner.run(negamax, position, arguments, budget, must_finish=deepest is None)
             saw_an_end = found.longest_game > 0 or bool(deepest and deepest.saw_an_end)
-            deepest = _Deepest(found, depth, recorder.root if recorder else None, saw_an_end)
+            largest_term = max(found.largest_term, deepest.largest_term if deepest else 0)
+            deepest = _Deepest(found, depth, recorder.root if recorder else None, saw_an_end, largest_term)
             if not found.estimates or (options.pruning and abs(found.value) >= runner.bound):
                 break
     assert deepest is not None

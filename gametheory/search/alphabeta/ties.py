@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from gametheory.core.protocols import Move, TurnPosition, index_of, reward_of
 from gametheory.errors import LimitError
-from gametheory.search.alphabeta.negamax import Outcome, Pass, negamax
+from gametheory.search.alphabeta.negamax import Pass, PassReport, negamax
 from gametheory.search.budget import MAX_DEPTH, TO_THE_END, Budget
 from gametheory.search.runner import OutOfBudgetError, Runner
 from gametheory.search.tables import recycle
@@ -41,7 +41,7 @@ class TieBreak:
                 return found.move
         return self.move
 
-    def _search_in_haste(self, runner: Runner, is_extreme: bool, budget: Budget) -> Outcome | None:
+    def _search_in_haste(self, runner: Runner, is_extreme: bool, budget: Budget) -> PassReport | None:
         size, sign = min(abs(self.value), _LARGEST_WIN), math.copysign(1, self.value)
         cost, longest = math.ldexp(1, math.frexp(size)[1] - _COST_BITS), min(self.depth, MAX_DEPTH)
         # If nothing beats the value, a narrow window cuts off every long line, so short wins are looked for first.

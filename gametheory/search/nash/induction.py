@@ -12,7 +12,7 @@ import numpy as np
 from gametheory._runtime.kernel import allocating_helper, helper, kernel
 from gametheory.core.checks import are_probabilities
 from gametheory.core.compiled import enqueue
-from gametheory.core.protocols import SimultaneousPosition, chances_of, reward_of, value_key_of
+from gametheory.core.protocols import SimultaneousPosition, chances_of, has_ended, reward_of, value_key_of
 from gametheory.matrix.types import Floats
 from gametheory.search.budget import MAX_DEPTH, TO_THE_END
 from gametheory.search.nash.node_matrix import (
@@ -53,7 +53,7 @@ class Plan(NamedTuple):
     whole_root: bool  # find every cell of the first matrix
 
 
-class Outcome(NamedTuple):
+class InductionReport(NamedTuple):
     """How the search stands. `position` and `depth` are what it asks bounds for, and `at`, `m` and `n` the node."""
 
     status: int
@@ -68,6 +68,7 @@ class Outcome(NamedTuple):
     matrices: int
     estimates: int
     longest_game: int
+    largest_term: float  # in size, of the values that it added to a reward, averaged, or put in a later matrix
 
 
 @kernel
@@ -79,7 +80,7 @@ def induce(
     check: MoveCheck,
     plan: Plan,
     bounds: Floats,
-) -> Iterator[Outcome]:
+) -> Iterator[InductionReport]:
     has_rewards, has_chance, has_keys, open_leaves, leaf_moves = features
     to_the_end = plan.depth == TO_THE_END
     queue, draws = [0], [(1.0, root)]
@@ -93,10 +94,12 @@ def induce(
     stack = [(position, depth, first, m, n, base, at, end, cell, total, extra, inexact)]
     stack.pop()
     child, child_depth, bounds_will_do = root, plan.depth, False
-    status, value = PAUSED, 0.0
+    status, value, largest = PAUSED, 0.0, 0.0
     while True:
         if nodes >= control[0] or status != PAUSED:
-            yield Outcome(status, nodes, value, child, depth, numbers, base, m, n, matrices, estimates, longest)
+            yield InductionReport(
+                status, nodes, value, child, depth, numbers, base, m, n, matrices, estimates, longest, largest
+            )
             if control[0] == STOP:
                 return
         nodes += 1
@@ -121,7 +124,7 @@ def induce(
             if looks:
                 rows = enqueue(queue, start, child.moves(1)) - start
                 cols = enqueue(queue, start + rows, child.moves(2)) - start - rows
-            if looks and rows * cols == 0:
+            if looks and has_ended(rows, cols):
                 known, value, longest = True, child.score() + 0.0, max(longest, len(stack))
             elif child_depth == 0:
                 known, value, estimates = True, child.score() + 0.0, estimates + 1
@@ -130,7 +133,7 @@ def induce(
         is_bounded = False
         worth_a_try = nodes >= bounds[NEXT_TRY] and len(stack) > 0 and child_depth > 1 and rows * cols > 1
         if not known and (bounds_will_do or worth_a_try):
-            yield Outcome(ASKING_FOR_BOUNDS, nodes, value, child, child_depth, numbers, 0, 0, 0, 0, 0, 0)
+            yield InductionReport(ASKING_FOR_BOUNDS, nodes, value, child, child_depth, numbers, 0, 0, 0, 0, 0, 0, 0.0)
             if control[0] == STOP:
                 return
             known, value = bool(bounds[LOWER] == bounds[UPPER]), float(bounds[LOWER])
@@ -167,6 +170,8 @@ def induce(
                 if not stack:
                     status = DONE
                     break
+                if (extra or len(stack) > 1) and abs(value) > largest:
+                    largest = abs(value)
                 if m:
                     numbers[payoff_at(base, cell)] = extra + value
                 else:
@@ -177,7 +182,9 @@ def induce(
                 end, value = advance_node(numbers, base, m, n)
                 at, known = 0, False
                 if end == NEEDS_CARE:
-                    yield Outcome(ASKING_TO_SOLVE, nodes, value, position, depth, numbers, base, m, n, 0, 0, 0)
+                    yield InductionReport(
+                        ASKING_TO_SOLVE, nodes, value, position, depth, numbers, base, m, n, 0, 0, 0, 0.0
+                    )
                     if control[0] == STOP:
                         return
                 if end != SETTLED:

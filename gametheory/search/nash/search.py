@@ -1,6 +1,7 @@
 """`nash_search`: iterative deepening over backward induction, with alpha-beta's bounds as a shortcut."""
 
 import contextlib
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gametheory import display
-from gametheory.core.positions import as_position, own_position, simultaneous_form
+from gametheory.core.candidates import own_position
+from gametheory.core.guard import exactly
+from gametheory.core.positions import as_position, refuse_unused, simultaneous_form
 from gametheory.core.protocols import (
     Evaluator,
     Move,
@@ -20,9 +23,10 @@ from gametheory.core.protocols import (
     takes_turns,
 )
 from gametheory.core.turns import InTurns
+from gametheory.errors import GameError
 from gametheory.matrix.simplex import allowed_gap
 from gametheory.matrix.types import Floats
-from gametheory.search.alphabeta.negamax import Pass, negamax
+from gametheory.search.alphabeta.negamax import Pass, PassReport, negamax
 from gametheory.search.alphabeta.search import Options, SearchResult, alphabeta, search_turns
 from gametheory.search.budget import TO_THE_END, Budget, plies_in
 from gametheory.search.nash.induction import (
@@ -34,14 +38,14 @@ from gametheory.search.nash.induction import (
     NEXT_TRY,
     UPPER,
     WHERE_IT_PAYS,
-    Outcome,
+    InductionReport,
     Plan,
     induce,
 )
 from gametheory.search.nash.node_matrix import node_at, solve_with_care
-from gametheory.search.outlook import Outlook, TooLargeError
-from gametheory.search.reach import Reach
-from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner, check_rules
+from gametheory.search.outlook import TooLargeError, refuse_if_hopeless
+from gametheory.search.reach import Reach, marked, rounding_of
+from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
 
 _CHOICES = {None: WHERE_IT_PAYS, False: NEVER, True: ALWAYS}
@@ -62,6 +66,7 @@ class NashResult:
             candidate moves.
         nodes: The positions looked at: `induction_nodes` by backward induction, and `alphabeta_nodes` for bounds.
         matrices: How many matrix games were solved.
+        rounding: How far the arithmetic behind them may have moved the `payoffs`.
     """
 
     position: UsersPosition
@@ -77,6 +82,7 @@ class NashResult:
     matrices: int
     seconds: float
     reach: Reach
+    rounding: float
 
     _repr_html_ = display.notebook_view
 
@@ -96,10 +102,8 @@ class NashResult:
     @property
     def shown_value(self) -> float:
         """V, marked with the rounding error of the matrices that were solved for it."""
-        if not self.matrices:
-            return self.value
         known = np.abs(self.payoffs[np.isfinite(self.payoffs)])
-        return display.Computed(self.value, 1e-13 * float(known.max(initial=0)))
+        return marked(self.value, self.rounding + rounding_of(float(known.max(initial=0))))
 
     def __repr__(self) -> str:
         return display.as_text(self.blocks())
@@ -148,13 +152,25 @@ def nash_search(
         (-0.397, True)
     """
     position = as_position(simultaneous_form(state), candidates, settings, moves, evaluate)
+    for name, switch in ("bounds", bounds), ("double_oracle", double_oracle):
+        if switch not in (None, False, True):
+            raise GameError(f"{name} must be True, False or None, not {switch!r:.100}")
+        if switch is not None and takes_turns(position):
+            raise GameError(f"{name}= is for games in which both players move at once")
     if takes_turns(position):
         return _without_mixing(alphabeta(position, depth, seconds=seconds, nodes=nodes, table=table, memory=memory))
     assert is_simultaneous(position)
     budget = Budget(depth, nodes, seconds)
-    check_rules(position, 1 if budget.is_open_ended else budget.depth)
-    search = NashSearch(position, table, memory, bounds, double_oracle)
-    result = None
+    refuse_unused(state, settings, moves, evaluate, has_limit=depth is not None or budget.is_open_ended)
+
+    def search() -> NashResult:
+        return _deepen(NashSearch(position, table, memory, bounds, double_oracle), copy.copy(budget), memory)
+
+    return exactly(search, position, 1 if budget.is_open_ended else budget.depth)
+
+
+def _deepen(search: "NashSearch", budget: Budget, memory: float) -> NashResult:
+    position, result = search.position, None
     with budget:
         with contextlib.suppress(OutOfBudgetError):
             for turns in budget.depths():
@@ -162,7 +178,7 @@ def nash_search(
                 if result.reach.to_the_end:
                     break
         assert result is not None
-        shown_depth = budget.depth if result.reach.to_the_end and depth is not None else result.depth
+        shown_depth = budget.depth if result.reach.to_the_end and budget.depth != TO_THE_END else result.depth
         result = replace(result, depth=shown_depth, nodes=budget.spent, alphabeta_nodes=search.alphabeta_nodes)
         saw_an_end = search.saw_an_end
         del search  # its tables are no longer needed
@@ -183,34 +199,33 @@ class NashSearch:
         bounds: bool | None = None,
         double_oracle: bool | None = None,
     ) -> None:
-        self._position, self._use_bounds, self._oracle = position, _CHOICES[bounds], _CHOICES[double_oracle]
+        self.position, self._use_bounds, self._oracle = position, _CHOICES[bounds], _CHOICES[double_oracle]
         share = 0.0 if self._use_bounds == NEVER else 0.1
         self._runner = Runner(position, table, memory * (1 - share))
         self._in_turns = Runner(InTurns(position, 1), table, memory * share) if share else None
         self._bounds = np.zeros(4)
-        self.alphabeta_nodes, self.saw_an_end = 0, False
+        self.alphabeta_nodes, self.saw_an_end, self._largest_term = 0, False, 0.0
 
     def solve(self, depth: int, budget: Budget, *, must_finish: bool = True, whole: bool = False) -> NashResult:
         """One pass to `depth`. With `whole`, every cell of the first matrix is searched."""
 
-        def answer(asked: Outcome) -> None:
+        def answer(asked: InductionReport) -> None:
             if asked.status == ASKING_TO_SOLVE:
                 solve_with_care(node_at(asked.numbers, asked.at, asked.m, asked.n))
             else:
                 self._find_bounds(asked, budget)
 
         budget.stage = "" if depth == TO_THE_END else f" depth {depth}"
-        if not budget.is_open_ended:
-            budget.on_pause = Outlook(self._position, depth, self._runner.room)
+        refuse_if_hopeless(budget, self._runner, self.position, depth)
         # With ALWAYS, the nodes ask for each cell's bounds themselves.
         self._bounds[NEXT_TRY] = _FIRST_TRY if self._use_bounds == WHERE_IT_PAYS else math.inf
         arguments = Plan(depth, self._oracle, self._use_bounds == ALWAYS, whole), self._bounds
-        found = self._runner.run(induce, self._position, arguments, budget, must_finish=must_finish, answer=answer)
-        self.saw_an_end |= found.longest_game > 0
+        found = self._runner.run(induce, self.position, arguments, budget, must_finish=must_finish, answer=answer)
+        self._note(found)
         node = node_at(found.numbers, 0, found.m, found.n)
-        rows, cols = moves_on_offer(self._position) if found.m else ((), ())
+        rows, cols = moves_on_offer(self.position) if found.m else ((), ())
         return NashResult(
-            position=own_position(self._position),
+            position=own_position(self.position),
             value=found.value,
             row=node.weights[: found.m].copy(),
             col=node.weights[found.m :].copy(),
@@ -222,10 +237,15 @@ class NashSearch:
             alphabeta_nodes=self.alphabeta_nodes,
             matrices=found.matrices,
             seconds=budget.elapsed,
-            reach=Reach.of(self._position, not found.estimates),
+            reach=Reach.of(self.position, not found.estimates),
+            rounding=rounding_of(self._largest_term),
         )
 
-    def _find_bounds(self, asked: Outcome, budget: Budget) -> None:
+    def _note(self, found: InductionReport | PassReport) -> None:
+        self.saw_an_end |= found.longest_game > 0
+        self._largest_term = max(self._largest_term, found.largest_term)
+
+    def _find_bounds(self, asked: InductionReport, budget: Budget) -> None:
         """Run alpha-beta in both move orders. The Nash value lies between the two results."""
         runner = self._in_turns
         assert runner is not None
@@ -238,7 +258,7 @@ class NashSearch:
                 found = runner.run(negamax, InTurns(asked.position, leader), (plan, None), allowance)
                 self._bounds[side] = found.value
                 self._bounds[ESTIMATED] = self._bounds[ESTIMATED] or found.estimates > 0
-                self.saw_an_end |= found.longest_game > 0
+                self._note(found)
         budget.spent += allowance.spent
         self.alphabeta_nodes += allowance.spent
         if self._use_bounds == WHERE_IT_PAYS:
@@ -287,4 +307,5 @@ def _without_mixing(found: SearchResult) -> NashResult:
         matrices=0,
         seconds=found.seconds,
         reach=found.reach,
+        rounding=found.rounding,
     )

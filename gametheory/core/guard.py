@@ -1,0 +1,298 @@
+"""What a search checks of a user's game before and after it runs. `check_game` goes deeper.
+
+It plays two short random lines, and then plays them again. A position must give the same answers afterwards, and a
+move the same result. A cache changes no answer, and is filled only once, so it passes.
+"""
+
+import contextlib
+import io
+import math
+import pickle
+import random
+from collections.abc import Callable, Iterator, Sequence
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import numpy as np
+
+from gametheory._runtime.kernel import is_ours
+from gametheory.core.candidates import Candidates, own_position
+from gametheory.core.checks import (
+    BOUND_RULE,
+    Facts,
+    bound_of,
+    check_is_new,
+    checked_chances,
+    facts_of,
+    not_new,
+    refuse_to_peek,
+)
+from gametheory.core.compile_errors import check_fits
+from gametheory.core.compiled import is_compiled
+from gametheory.core.evaluators import EachPosition
+from gametheory.core.probe import Step, random_line
+from gametheory.core.protocols import (
+    Move,
+    Position,
+    UsersPosition,
+    after_moves,
+    chances_of,
+    has_method,
+    has_usable_key,
+    key_of,
+    moves_by_mover,
+    offers,
+    reward_of,
+    takes_turns,
+)
+from gametheory.core.rng import without_dice
+from gametheory.core.turns import unwrapped
+from gametheory.errors import GameError
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+Result = TypeVar("Result")
+
+_TURNS_TRIED = 8, 2  # in each line
+_LINES_TO_BLAME, _TURNS_TO_BLAME = 8, 16
+_MOST_BYTES = 2**17
+_GENERATORS = random.Random, np.random.RandomState, np.random.Generator
+
+
+def exactly(solve: Callable[[], Result], position: Position, turns: int) -> Result:
+    """`solve()`, an exact method that looks so many `turns` ahead of `position`, unless the game breaks a rule."""
+    game = unwrapped(position)
+    if is_ours(type(own_position(game))):
+        return solve()
+    if not (turns := _turns_played(game, turns)):
+        with left_unchanged(game, 1):
+            return solve()
+    with Trial(game).watching(turns):
+        # An import or another thread may have drawn too, but is unlikely to do so twice.
+        for _ in range(2):
+            result, refusal = _watched(solve)
+            if not refusal or _draws_harmlessly(game, turns):
+                return result
+        raise refusal
+
+
+def check_rules(position: Position, turns: int, may_hide: bool = False) -> None:
+    """Only the checks that `exactly` makes on entry, for a method that throws dice of its own."""
+    game = unwrapped(position)
+    if not is_ours(type(own_position(game))):
+        with Trial(game, may_hide=may_hide).watching(_turns_played(game, turns)):
+            pass
+
+
+def left_unchanged(position: Position, turns: int = _TURNS_TRIED[0]) -> contextlib.AbstractContextManager[None]:
+    """For a method in which the game may throw dice: it refuses only moves that change the position."""
+    game = unwrapped(position)
+    if is_ours(type(own_position(game))):
+        return contextlib.nullcontext()
+    return Trial(game, may_throw_dice=True).watching(turns)
+
+
+def _turns_played(position: Position, turns: int) -> int:
+    """The last turn is the evaluator's, which may do as it likes with dice."""
+    evaluate = Candidates.of(position).evaluate
+    return turns if evaluate is None or isinstance(evaluate, EachPosition) else max(0, turns - 1)
+
+
+class _Answers(NamedTuple):
+    """The `estimate` is the score of any position, which is allowed to be noisy until the game is over."""
+
+    facts: Facts
+    key: object
+    estimate: object
+
+
+class Trial:
+    """Random lines of play from `start`, and what each position along them answered before it was moved from."""
+
+    def __init__(self, start: Position, *, may_throw_dice: bool = False, may_hide: bool = False) -> None:
+        self._start, self._may_throw_dice, self._may_hide = start, may_throw_dice, may_hide
+        self._root = own_position(start)
+        self._lists_moves = Candidates.of(start).moves is None and has_method(self._root, "moves")
+        self._asked: list[tuple[UsersPosition, _Answers]] = []
+        self._moves: list[tuple[UsersPosition, Sequence[Move], UsersPosition, _Answers]] = []
+        self._at_first = self._pickled(self._root)
+
+    @contextlib.contextmanager
+    def watching(self, turns: int) -> Iterator[None]:
+        """A changed position is the likeliest cause of any other error, so it is reported first."""
+        try:
+            # The compiler explains these errors better.
+            with contextlib.suppress(*(AttributeError, NameError) if is_compiled(self._root) else ()):
+                self._play(turns)
+                self._repeat()
+            yield
+        except Exception:
+            self._ask_again()
+            raise
+        self._ask_again()
+
+    def tried(self, moves: Sequence[Move]) -> Position:
+        """The position after one turn of these `moves`, if they keep the rules."""
+        self._ask(self._root, math.inf)
+        self._add(Step(self._start, (), tuple(moves), after := after_moves(self._start, moves)), math.inf)
+        self._repeat()
+        return after
+
+    def _play(self, most_turns: int) -> None:
+        draw, bound = random.Random(0), bound_of(self._start)
+        self._ask(self._root, bound)
+        can_play = (self._lists_moves or self._start is not self._root) and (
+            has_method(self._root, "step") or has_method(self._root, "play")
+        )
+        for turns in _TURNS_TRIED if can_play else ():
+            for step in random_line(self._start, draw, min(turns, most_turns)):
+                if self._may_throw_dice and any(map(callable, step.moves)):
+                    break  # only a playout can play a script
+                self._add(step, bound)
+        # Alpha-beta stops at the first move that reaches the bound, and would never see a later one pass it.
+        if bound < math.inf and most_turns and takes_turns(self._start) and not chances_of(self._start):
+            for move in self._start.moves():
+                _check_result(facts_of(self._start.play(move)), bound)
+
+    def _add(self, step: Step, bound: float) -> None:
+        before, after = own_position(step.position), own_position(step.after)
+        if step.moves:
+            check_is_new(before, after)
+        answers = self._ask(after, bound)
+        if step.moves:
+            self._moves.append((before, step.moves, after, answers))
+
+    def _ask(self, position: UsersPosition, bound: float) -> _Answers:
+        if not self._may_hide:
+            refuse_to_peek(position)
+        if is_compiled(position):
+            check_fits(position)
+        answers = self._answers(position)
+        _check_result(answers.facts, bound)
+        self._asked.append((position, answers))
+        return answers
+
+    def _answers(self, position: UsersPosition) -> _Answers:
+        if self._lists_moves:
+            facts = facts_of(position)
+        else:
+            facts = Facts([chance for chance, _ in checked_chances(position)], [], 0, None)
+        # Only a key of the game's own: the position itself may hold fields that compare by identity.
+        key = key_of(position) if offers(position, "key") else None
+        return _Answers(facts, key if has_usable_key(key) else None, _estimate(position))
+
+    def _repeat(self) -> None:
+        """Make every move again."""
+        self._ask_again()
+        before = self._pickled(self._root)
+        with contextlib.nullcontext() if self._may_throw_dice else without_dice():
+            repeats = [after_moves(position, moves) for position, moves, *_ in self._moves]
+        if self._pickled(self._root) != before:
+            raise not_new(self._root)
+        for again, (_, moves, after, answers) in zip(repeats, self._moves, strict=True):
+            if not self._may_throw_dice and self._differs(again, answers, lambda after=after: self._pickled(after)):
+                raise GameError(
+                    f"{'step' if len(moves) == 2 else 'play'}() gave two different results: it must return a new "
+                    "position, the same one each time. List what is random in chances(), or sample it with "
+                    "evaluate=gt.playouts()"
+                )
+
+    def _ask_again(self) -> None:
+        if self._at_first is not None and self._pickled(self._root) == self._at_first:
+            return
+        try:
+            has_changed = any(self._differs(position, answers, lambda: None) for position, answers in self._asked)
+        except Exception:  # it answered before
+            has_changed = True
+        if has_changed:
+            raise not_new(self._root)
+
+    def _differs(self, position: UsersPosition, earlier: _Answers, held: Callable[[], bytes | None]) -> bool:
+        """A new estimate is only noise if the position holds what the earlier one `held`, or if it varies again."""
+        now = self._answers(position)
+        if (now.facts, now.key) != (earlier.facts, earlier.key):
+            return True
+        if now.estimate == earlier.estimate or ((data := held()) and data == self._pickled(position)):
+            return False
+        return all(_estimate(position) == now.estimate for _ in range(30))
+
+    def _pickled(self, position: UsersPosition) -> bytes | None:
+        """What the position holds, only to be compared, or None if that is too much or cannot be pickled."""
+        file = _SmallFile()
+        try:
+            _DataPickler(file, _GENERATORS if self._may_throw_dice else ()).dump(position)
+        except Exception:  # an object may refuse in any way
+            return None
+        return file.getvalue()
+
+
+class _SmallFile(io.BytesIO):
+    def write(self, data: "Buffer") -> int:
+        if self.tell() + memoryview(data).nbytes > _MOST_BYTES:
+            raise OverflowError
+        return super().write(data)
+
+
+class _DataPickler(pickle.Pickler):
+    """Leaves out classes and functions, which need not be importable, and things of the `skipped` classes."""
+
+    def __init__(self, file: io.BytesIO, skipped: tuple[type, ...]) -> None:
+        super().__init__(file, protocol=5)
+        self._skipped = ModuleType, *skipped
+
+    def reducer_override(self, thing: object) -> object:
+        is_skipped = thing is not tuple and (callable(thing) or isinstance(thing, self._skipped))
+        return (tuple, ()) if is_skipped else NotImplemented
+
+
+def _estimate(position: UsersPosition) -> object:
+    """A game that is searched to its end need not have one."""
+    try:
+        return repr(float(position.score()))
+    except Exception:
+        return None
+
+
+def _check_result(facts: Facts, bound: float) -> None:
+    if facts.result is not None and abs(facts.result) > bound:
+        raise GameError(f"{BOUND_RULE}: a game ends with the score {facts.result:g}")
+
+
+def _watched(call: Callable[[], Result]) -> tuple[Result, GameError | None]:
+    """`call()`, and the refusal if it drew from the global generators."""
+    with contextlib.ExitStack() as watch:
+        watch.enter_context(without_dice())
+        result = call()
+        try:
+            watch.close()
+        except GameError as refusal:
+            return result, refusal
+    return result, None
+
+
+def _draws_harmlessly(start: Position, turns: int) -> bool:
+    """Whether random play shows that the order of the moves, the candidates or the estimates draw, and no rule does."""
+    draw, candidates = random.Random(1), Candidates.of(start)
+    steps = [step for _ in range(_LINES_TO_BLAME) for step in random_line(start, draw, min(turns, _TURNS_TO_BLAME))]
+    lists_moves = candidates.moves is None
+    positions = [own_position(start), *(own_position(step.after) for step in steps)]
+    ends = [position for position in positions if lists_moves and facts_of(position).result is not None]
+    with without_dice():
+        for step in steps:
+            chances_of(before := own_position(step.position))
+            if step.moves:
+                after_moves(before, step.moves)
+                reward_of(before, step.moves)
+        for end in ends:
+            end.score()
+
+    def consider(position: UsersPosition) -> None:
+        _estimate(position)
+        if chances_of(position):
+            return
+        sides = moves_by_mover(position) if lists_moves else [candidates.moves_at(position, side) for side in (1, 2)]
+        if candidates.evaluate and len(sides[0]):
+            candidates.payoffs(position, sides[0][:1], sides[1][:1])
+
+    return any(_watched(lambda position=position: consider(position))[1] for position in positions)
