@@ -65,7 +65,7 @@ def in_place(self, move):
         ("moves", lambda self: [1, 1], "each move once"),
         ("moves", lambda self: [0], "had not ended"),
         ("play", in_place, "must return a new position"),
-        ("play", lambda self, move: type(self)(random.randrange(self.left)), "two different results"),
+        ("play", lambda self, move: type(self)(random.randrange(self.left)), "drew random numbers"),
         ("score", lambda self: None, "finite number"),
         ("score", lambda self: 1 / self.left, "ZeroDivisionError"),
         ("key", lambda self: self.left % 2, "share a key"),

@@ -91,3 +91,7 @@ def induction(position, depth, solve=nash_value):
         for a in position.moves(1)
     ]
     return solve(np.array(cells, float))
+
+
+def first_move(position, player):
+    return position.moves(player)[0]
