@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple, SupportsFloat, TypeGuard, cast
 
 from gametheory._runtime.kernel import allocating_helper
@@ -124,11 +124,6 @@ def checked_move(position: Position, moves: Sequence[Move]) -> Position:
     after = after_moves(position, moves)
     check_is_new(position, after)
     return after
-
-
-def spot_check(start: Position, turns: int) -> Iterator[Position]:
-    yield start
-    facts_of(start)
 
 
 def bound_of(position: object) -> float:

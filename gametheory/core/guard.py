@@ -60,7 +60,7 @@ _MOST_BYTES = 2**17
 _GENERATORS = random.Random, np.random.RandomState, np.random.Generator
 
 
-def exactly(solve: Callable[[], Result], position: Position, turns: int) -> Result:
+def exactly(solve: Callable[[], Result], position: Position, turns: int, *, may_hide: bool = False) -> Result:
     """`solve()`, an exact method that looks so many `turns` ahead of `position`, unless the game breaks a rule."""
     game = unwrapped(position)
     if is_ours(type(own_position(game))):
@@ -68,21 +68,23 @@ def exactly(solve: Callable[[], Result], position: Position, turns: int) -> Resu
     if not (turns := _turns_played(game, turns)):
         with left_unchanged(game, 1):
             return solve()
-    with Trial(game).watching(turns):
-        # An import or another thread may have drawn too, but is unlikely to do so twice.
-        for _ in range(2):
-            result, refusal = _watched(solve)
-            if not refusal or _draws_harmlessly(game, turns):
-                return result
-        raise refusal
+
+    def attempt() -> Result:
+        with Trial(game, may_hide=may_hide).watching(turns):
+            return solve()
+
+    # An import or another thread may have drawn too, but is unlikely to do so twice.
+    for _ in range(2):
+        result, refusal = _watched(attempt)
+        if not refusal or _draws_harmlessly(game, turns):
+            return result
+    assert refusal
+    raise refusal
 
 
-def check_rules(position: Position, turns: int, may_hide: bool = False) -> None:
+def check_rules(position: Position, turns: int) -> None:
     """Only the checks that `exactly` makes on entry, for a method that throws dice of its own."""
-    game = unwrapped(position)
-    if not is_ours(type(own_position(game))):
-        with Trial(game, may_hide=may_hide).watching(_turns_played(game, turns)):
-            pass
+    exactly(lambda: None, position, turns)
 
 
 def left_unchanged(position: Position, turns: int = _TURNS_TRIED[0]) -> contextlib.AbstractContextManager[None]:
@@ -135,7 +137,9 @@ class Trial:
     def tried(self, moves: Sequence[Move]) -> Position:
         """The position after one turn of these `moves`, if they keep the rules."""
         self._ask(self._root, math.inf)
-        self._add(Step(self._start, (), tuple(moves), after := after_moves(self._start, moves)), math.inf)
+        with without_dice():
+            after = after_moves(self._start, moves)
+        self._add(Step(self._start, (), tuple(moves), after), math.inf)
         self._repeat()
         return after
 
@@ -184,11 +188,9 @@ class Trial:
 
     def _repeat(self) -> None:
         """Make every move again."""
-        self._ask_again()
-        before = self._pickled(self._root)
-        with contextlib.nullcontext() if self._may_throw_dice else without_dice():
-            repeats = [after_moves(position, moves) for position, moves, *_ in self._moves]
-        if self._pickled(self._root) != before:
+        before = self._ask_again()
+        repeats = [after_moves(position, moves) for position, moves, *_ in self._moves]
+        if repeats and self._pickled(self._root) != before:
             raise not_new(self._root)
         for again, (_, moves, after, answers) in zip(repeats, self._moves, strict=True):
             if not self._may_throw_dice and self._differs(again, answers, lambda after=after: self._pickled(after)):
@@ -198,15 +200,17 @@ class Trial:
                     "evaluate=gt.playouts()"
                 )
 
-    def _ask_again(self) -> None:
-        if self._at_first is not None and self._pickled(self._root) == self._at_first:
-            return
+    def _ask_again(self) -> bytes | None:
+        """Refuse a change to any answer, and return what the start now holds."""
+        if (held := self._pickled(self._root)) is not None and held == self._at_first:
+            return held
         try:
             has_changed = any(self._differs(position, answers, lambda: None) for position, answers in self._asked)
         except Exception:  # it answered before
             has_changed = True
         if has_changed:
             raise not_new(self._root)
+        return self._pickled(self._root)
 
     def _differs(self, position: UsersPosition, earlier: _Answers, held: Callable[[], bytes | None]) -> bool:
         """A new estimate is only noise if the position holds what the earlier one `held`, or if it varies again."""

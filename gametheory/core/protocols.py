@@ -123,7 +123,7 @@ BOTH_MOVE_RULE = (
 EVERYTHING = object()  # what the mover knows where nothing is hidden
 HIDDEN_INFORMATION = (
     "this game has hidden information, and a search or a bot would see what its player cannot, such as the other's "
-    "cards. gt.solve finds its optimal strategies"
+    "cards. gt.solve finds its optimal strategies, and gt.exploitability measures a policy"
 )
 
 

@@ -7,12 +7,11 @@ import reprlib
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from gametheory._runtime.kernel import is_ours
 from gametheory._runtime.progress import progress_bar
-from gametheory.core.checks import check_is_new, checked_chances, checked_number, has_ended, information_of, spot_check
+from gametheory.core.checks import check_is_new, checked_chances, checked_number, has_ended, information_of
+from gametheory.core.guard import exactly
 from gametheory.core.positions import check_methods
 from gametheory.core.protocols import EVERYTHING, Move, UsersPosition, describe, index_of, is_simultaneous, offers
-from gametheory.core.rng import without_dice
 from gametheory.errors import GameError, LimitError
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.nodes import (
@@ -45,7 +44,7 @@ def unfold(root: State, expand: Expand[State]) -> list[Node]:
     nodes: list[Node] = []
     line, due = [iter([root])], _NODES_A_CHECK
     estimates = list(_ESTIMATES)
-    with without_dice(), progress_bar(desc="Walking the tree", unit=" nodes") as bar:
+    with progress_bar(desc="Walking the tree", unit=" nodes") as bar:
         while line:
             for state in line[-1]:
                 node, children = expand(state)
@@ -91,11 +90,9 @@ def tree_of(position: UsersPosition, members: Members | None = None) -> Extensiv
     if offers(position, "default_parts"):
         raise LimitError("this game has too many moves for a tree: use gt.compare or gt.nash_search")
     check_methods(position)
-    if not is_ours(type(position)):
-        for _ in spot_check(position, MAX_DEPTH):
-            pass
+    nodes = exactly(lambda: nodes_of(position, members), position, MAX_DEPTH, may_hide=True)
     title = getattr(position, "title", "")
-    return ExtensiveGame(nodes_of(position, members), title=title if isinstance(title, str) else "")
+    return ExtensiveGame(nodes, title=title if isinstance(title, str) else "")
 
 
 @tree_of.register
@@ -104,6 +101,8 @@ def _(game: ExtensiveGame, members: Members | None = None) -> ExtensiveGame:
 
 
 def nodes_of(position: UsersPosition, members: Members | None) -> list[Node]:
+    if members:
+        members.clear()  # from a walk that was spoilt by another's dice
     nodes = unfold(_Reached(position, 0), _Walker(members).expand)
     name_sets(nodes)
     return nodes

@@ -13,7 +13,11 @@ from tests.search.toys import first_move
 def test_results_say_what_they_rest_on_and_whose_they_are():
     game = games.oshi_zumo(12).step(2, 3)
     assert "player 1's. They look 1 turn ahead" in repr(gt.compare(game))
-    assert (gt.compare(game).solved, gt.compare(game, depth=None).solved, gt.compare(Coin()).solved) == (0, 1, 1)
+    assert (gt.compare(game).solved, gt.compare(game, depth=None).solved, gt.compare(games.goofspiel(1)).solved) == (
+        0,
+        1,
+        1,
+    )
     assert "cover only the candidate moves" in repr(gt.compare(game, 3, None))
     assert not gt.nash_search(game, candidates=3).solved
     for result in gt.nash_search(game, 2), gt.mcts(game, 100, depth=2), gt.best_response(game, first_move, 1, 2):

@@ -132,7 +132,7 @@ def test_moves_in_any_collection_and_scores_of_any_kind(kind, number):
     results = [
         gt.compare(Pennies(), depth=2),
         gt.compare(Pennies(), depth=2, evaluate=gt.each_position(Pennies.score)),
-        gt.compare(Pennies(), depth=2, moves=Pennies.moves) if kind is not dict.fromkeys else gt.nash_search(Pennies()),
+        gt.compare(Pennies(), depth=2, moves=lambda at, player: set(at.moves(player))),
         gt.solve_markov(Pennies()),
     ]
     assert [result.value for result in results] == pytest.approx([0.4] * 4)

@@ -145,7 +145,7 @@ def negamax(
                 if not ply and plan.has_first_move:
                     promote(queue, first, last, plan.first_move)
             else:
-                known, value = True, child.score() + 0.0
+                known, value = True, float(child.score() + 0.0)
                 leaves += 1
                 is_over = child_depth != 0
                 if not is_over:

@@ -125,13 +125,13 @@ def induce(
                 rows = enqueue(queue, start, child.moves(1)) - start
                 cols = enqueue(queue, start + rows, child.moves(2)) - start - rows
             if looks and has_ended(rows, cols):
-                known, value, longest = True, child.score() + 0.0, max(longest, len(stack))
+                known, value, longest = True, float(child.score() + 0.0), max(longest, len(stack))
             elif child_depth == 0:
-                known, value, estimates = True, child.score() + 0.0, estimates + 1
+                known, value, estimates = True, float(child.score() + 0.0), estimates + 1
 
         # 3. Alpha-beta's bounds may settle it, or be all that the node in hand needs.
         is_bounded = False
-        worth_a_try = nodes >= bounds[NEXT_TRY] and len(stack) > 0 and child_depth > 1 and rows * cols > 1
+        worth_a_try = child_depth > 1 and rows * cols > 1 and len(stack) > 0 and nodes >= bounds[NEXT_TRY]
         if not known and (bounds_will_do or worth_a_try):
             yield InductionReport(ASKING_FOR_BOUNDS, nodes, value, child, child_depth, numbers, 0, 0, 0, 0, 0, 0, 0.0)
             if control[0] == STOP:
@@ -170,7 +170,7 @@ def induce(
                 if not stack:
                     status = DONE
                     break
-                if (extra or len(stack) > 1) and abs(value) > largest:
+                if abs(value) > largest and (extra or len(stack) > 1):
                     largest = abs(value)
                 if m:
                     numbers[payoff_at(base, cell)] = extra + value
