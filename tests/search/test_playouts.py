@@ -207,7 +207,7 @@ class Careless:
         return (after.turns == 0 and self.spoil(self)) or after
 
     def score(self):
-        return self.units[0].health
+        return self.units[0].health + len(self.seen) + self.board.sum()
 
 
 @pytest.mark.parametrize(

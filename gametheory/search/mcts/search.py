@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gametheory import display
+from gametheory.core.candidates import own_position
 from gametheory.core.checks import has_ended
-from gametheory.core.positions import as_position, own_position
+from gametheory.core.guard import check_rules
+from gametheory.core.positions import as_position
 from gametheory.core.protocols import (
     Evaluator,
     Move,
@@ -38,7 +40,7 @@ from gametheory.search.mcts.simulation import (
     simulate,
 )
 from gametheory.search.mcts.tree import Tree, TreePolicy, compiled_tree, plain_tree, trimmed
-from gametheory.search.runner import DEFAULT_MEMORY, Runner, check_rules
+from gametheory.search.runner import DEFAULT_MEMORY, Runner
 from gametheory.search.sizes import SizeMeter
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
 

@@ -17,9 +17,9 @@ from gametheory._runtime.threads import in_slices
 from gametheory.core.checks import check_is_new
 from gametheory.core.compile_errors import check_fits, explain_failure
 from gametheory.core.compiled import is_compiled
+from gametheory.core.guard import left_unchanged
 from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, has_method, is_script, name_of, offers
 from gametheory.core.rng import Dice, global_generator, seed_globals, seeded
-from gametheory.core.watching import left_unchanged
 from gametheory.errors import GameError, LimitError
 from gametheory.matrix.sampled.tally import Integers
 from gametheory.matrix.types import Floats
@@ -76,14 +76,14 @@ class PlayoutSimulator:
         scripts: list[Script | None] = []
         sides = _side(rows, policies[0], scripts), _side(cols, policies[1], scripts)
         self._scripts = tuple(scripts)
-        parts = game.default_parts(None, None) if offers(game, "default_parts") else None
-        lists_moves = has_method(game, "moves") and not parts
-        if not parts:
+        own = game.default_parts(None, None) if offers(game, "default_parts") else None
+        lists_moves = has_method(game, "moves") and not own
+        if not own:
             _require_methods(game, needs_moves=turns > 0 and None in scripts)
         # A plain game may turn into a class that has chances.
         self._plan = plan = Plan(*sides, turns, has_chance=not is_compiled(game) or offers(game, "chances"))
         players = AtRandom() if lists_moves and scripts == [None] else PlainPolicies(scripts)
-        self._plain = _PlainPlayer(game, game if lists_moves else Unlisted(game, parts), plan, players)
+        self._plain = _PlainPlayer(game, game if lists_moves else Unlisted(game, own), plan, players)
         self._compiled: _CompiledPlayer | None = None
         self._may_compile = is_compiled(game) and lists_moves and all(_can_hold(side.moves) for side in sides)
         self._may_compile &= all(isinstance(script, FunctionType | None) for script in scripts)
