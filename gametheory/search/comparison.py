@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.core.candidates import Candidates
+from gametheory.core.candidates import Candidates, own_position
 from gametheory.core.checks import checked_chances
 from gametheory.core.guard import exactly
 from gametheory.core.positions import candidates_for, refuse_unused, require_simultaneous, simultaneous_form
@@ -77,7 +77,7 @@ def compare(
     """
     turns = Budget(None if depth is None else whole_number("depth", depth, 1)).depth
     discount = checked_discount(discount, None if depth == 1 else depth)
-    position = state.position() if isinstance(state, MarkovGame) else simultaneous_form(state)
+    position: UsersPosition = state.position() if isinstance(state, MarkovGame) else simultaneous_form(state)
     if moves is None and evaluate is None and _is_matrix(position):
         if candidates is not None or settings is not None or depth not in (1, None) or discount < 1:
             raise GameError("a matrix is one whole turn, so it takes no candidates, settings, depth or discount")
@@ -85,6 +85,7 @@ def compare(
     chosen = candidates_for(position, candidates, settings, moves, evaluate)
     refuse_unused(position, settings, moves, evaluate, has_limit=depth is not None)
     game = _playable(position, chosen.remembered() if turns > 1 and (moves or evaluate) else chosen)
+    position = own_position(game)  # a bot may pass a game that is already over its candidates
     if discount < 1:
         return _compare_with_loops(position, game, discount, method)
 
