@@ -90,13 +90,17 @@ def stopped_on_call(number):
             raise KeyboardInterrupt
         return position.moves(1)[0]
 
-    return bot
+    return gt.bot(make=lambda: bot)  # so that all the games share the count
 
 
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({}, "Stopped after 5 of 20 games, kept in matches.sqlite. Run it again to go on from there.\n"),
+        (
+            {},
+            "Stopped after 5 of 20 games, kept in matches.sqlite. "
+            "Run it again with reuse=True, or --reuse, to go on from there.\n",
+        ),
         ({"store": None}, "Stopped after 5 of 20 games. None is kept, because store=None.\n"),
     ],
 )

@@ -2,15 +2,27 @@
 
 import contextlib
 import functools
+import os
+import pickle
+import shutil
 import signal
+import tempfile
+import threading
+import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import threadpoolctl
 
 from gametheory._runtime.threads import one_thread
 from gametheory.errors import GameError, whole_number
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 Result = TypeVar("Result")
 
@@ -18,10 +30,14 @@ _FEWEST_DASK_THREADS = 256  # workers may join later, and an adaptive cluster gr
 
 
 class Pool(NamedTuple):
-    """`size` jobs run at once. With a size of 0 there are no workers, and each job runs in this process."""
+    """`size` jobs run at once. With a size of 0 there are no workers, and each job runs in this process.
+
+    `share(thing)` gives a stand-in to pass as an argument. The job gets `thing`, which each worker is sent only once.
+    """
 
     send: Callable[..., Future]
     size: int
+    share: Callable[[object], object] = lambda thing: thing
 
     def submit(self, job: Callable[..., Result], *arguments: object) -> Future[Result]:
         """Start `job(*arguments)`, which is kept to one core."""
@@ -41,13 +57,16 @@ THIS_PROCESS = Pool(_run_here, 0)
 def open_pool(workers: int | None, scheduler: str | None) -> Iterator[Pool]:
     """The cluster of a Dask `scheduler`, or else `workers` processes: by default one a core."""
     if scheduler is not None:
+        if workers is not None:
+            raise GameError("give workers= for this machine or scheduler= for a cluster, but not both")
         try:
             from distributed import Client
         except ImportError:
             raise GameError('a scheduler needs Dask: pip install "dask[distributed]"') from None
         with Client(scheduler, set_as_default=False) as client:
             size = max(_FEWEST_DASK_THREADS, sum(client.nthreads().values()))
-            yield Pool(functools.partial(client.get_executor(pure=False).submit, fifo_timeout=0), size)
+            send = functools.partial(client.get_executor(pure=False).submit, fifo_timeout=0)
+            yield Pool(send, size, functools.partial(_share_on_cluster, client))
         return
     import loky
 
@@ -55,16 +74,57 @@ def open_pool(workers: int | None, scheduler: str | None) -> Iterator[Pool]:
     if size == 1:
         yield THIS_PROCESS
         return
-    # Idle workers exit by themselves, so none outlives a parent that was killed. Ctrl-C is the parent's to answer.
-    executor = loky.ProcessPoolExecutor(size, timeout=5, initializer=_ignore_ctrl_c)
-    try:
-        yield Pool(executor.submit, size)
-    finally:
-        executor.shutdown(kill_workers=True)
+    with tempfile.TemporaryDirectory(prefix="gametheory-") as folder:
+        executor = loky.ProcessPoolExecutor(size, initializer=_begin_work, initargs=(os.getpid(), folder))
+        try:
+            yield Pool(executor.submit, size, functools.partial(_share_in_file, folder))
+        finally:
+            executor.shutdown(kill_workers=True)
 
 
-def _ignore_ctrl_c() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _begin_work(parent: int, folder: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
+    threading.Thread(target=_end_with, args=(parent, folder), daemon=True).start()
+
+
+def _end_with(parent: int, folder: str) -> None:
+    """A parent that is killed cannot end its workers, or clear up its folder."""
+    import psutil
+
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)
+
+
+def _share_on_cluster(client: "Client", thing: object) -> object:
+    """As a task's result, which unlike scattered data outlives the worker that held it."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(pickle.loads, pickle.dumps(thing), pure=False)
+
+
+def _share_in_file(folder: str, thing: object) -> object:
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+        pickle.dump(thing, file)
+    return _InFile(file.name)
+
+
+@dataclass(frozen=True)
+class _InFile:
+    """Unpickles as what the file holds."""
+
+    path: str
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _load, (self.path,)
+
+
+@functools.lru_cache(1)
+def _load(path: str) -> object:
+    return pickle.loads(Path(path).read_bytes())
 
 
 def on_one_core(job: Callable[..., Result], *arguments: object) -> Result:

@@ -2,17 +2,19 @@
 
 from os import PathLike
 
-from gametheory.arena.bots import Bot
+from gametheory.arena.bots import Bot, MadeBot
 from gametheory.arena.referee import check_bots, referee_game
 from gametheory.arena.registry import BotLike, Registry
 from gametheory.arena.replays import Replay
+from gametheory.core.protocols import name_of
+from gametheory.errors import whole_number
 from gametheory.planetwars.contest.programs import program
 from gametheory.planetwars.contest.referee import PlanetWarsRules
 
 REGISTRY = Registry(PlanetWarsRules(), program)
 
 
-def bot(what: BotLike, *, name: str | None = None, **settings: object) -> Bot:
+def bot(what: BotLike | None = None, *, name: str | None = None, **settings: object) -> Bot:
     """Make a bot from a built-in one's name, a function, or a program's command line.
 
     A function takes the first one to four of `(position, player, random, memory)`. `random` is a seeded
@@ -24,6 +26,8 @@ def bot(what: BotLike, *, name: str | None = None, **settings: object) -> Bot:
         name: What to call the bot in results.
         **settings: A built-in bot's settings, a function's keywords, or those of `gt.program`. The bots `greedy`,
             `maximin`, `alphabeta`, `nash` and `uct` take `candidates`, `moves` and `evaluate` as `gt.compare` does.
+            In place of `what`, give `make`: a function that returns your function afresh for each game of a match,
+            and takes the other settings. That is for a bot that cannot be copied.
 
     Returns:
         A bot for `gt.play_game`, `gt.match` and `gt.round_robin`.
@@ -33,11 +37,13 @@ def bot(what: BotLike, *, name: str | None = None, **settings: object) -> Bot:
         >>> gt.bot("nash", candidates=20).name
         'nash:candidates=20'
     """
+    if what is None and callable(make := settings.pop("make", None)):
+        return MadeBot(name or name_of(make), make, settings)
     return REGISTRY.bot(what, name, **settings)
 
 
 def play_game(first: BotLike, second: BotLike, start: object = None, *, seed: int = 0) -> Replay[object]:
-    """Play one game.
+    """Play one game. Your own functions play it themselves, and not copies of them, so you can look at them after.
 
     Args:
         first: Player 1, as `gt.bot` takes it.
@@ -53,6 +59,7 @@ def play_game(first: BotLike, second: BotLike, start: object = None, *, seed: in
         >>> gt.play_game("expander", lambda position: [], seed=1).winner
         1
     """
+    seed = whole_number("seed", seed, 0)
     if start is None:
         start = REGISTRY.home.random_start(seed)
     rules, bots = REGISTRY.rules_for(start), (bot(first), bot(second))

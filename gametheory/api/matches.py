@@ -6,9 +6,9 @@ from os import PathLike
 
 from gametheory._runtime.workers import open_pool
 from gametheory.api.bots import REGISTRY, bot
-from gametheory.arena.fixtures import Pairing, Starts
 from gametheory.arena.matches import Match, play_matches
 from gametheory.arena.registry import BotLike
+from gametheory.arena.schedule import Pairing, Starts
 from gametheory.arena.tournaments import Tournament, rank
 from gametheory.errors import GameError
 
@@ -28,7 +28,7 @@ def match(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Match:
-    """Play a match, with each start played from both seats.
+    """Play a match, with each start played from both seats, and each game by a fresh copy of each bot.
 
     Args:
         a: The bot whose score is reported, as `gt.bot` takes it.
@@ -39,8 +39,8 @@ def match(
         seed: Decides the random maps and every game's dice.
         sprt: Two Elo leads, such as (0, 20). The match stops as soon as one of them is accepted.
         store: The file that keeps each finished game. None keeps them only as long as the result.
-        reuse: Whether stored games count. By default they do for built-in bots in built-in games, and otherwise
-            only to resume an unfinished match whose games still repeat. A forfeit is always played again.
+        reuse: Whether stored games count. By default they do only for built-in bots in built-in games. Give True
+            to go on with a match of your own bot or game. A forfeit is always played again.
         workers: How many processes play, one a core by default.
         scheduler: The address of a Dask scheduler, whose cluster plays instead.
 

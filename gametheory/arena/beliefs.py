@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gametheory.arena.answers import draw
-from gametheory.arena.identity import digest
 from gametheory.arena.rules import Answer, Seat, State
+from gametheory.arena.store import digest
 from gametheory.core.policies import Mixed
 from gametheory.core.protocols import (
     Move,

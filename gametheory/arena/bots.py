@@ -5,16 +5,16 @@ import dataclasses
 import functools
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from gametheory.arena.contents import Contents, is_built_in
-from gametheory.arena.identity import code_digest, digest
+from gametheory.arena.copies import Copier, Copy, CopyError, Holdings
 from gametheory.arena.options import check_names
 from gametheory.arena.rules import Answer, AnyRules, ForfeitError, Player, Seat, State
+from gametheory.arena.store import digest
 from gametheory.core.grown_moves import GrownMoves
 from gametheory.core.protocols import MoveGenerator, name_of
+from gametheory.core.rng import seeded
 from gametheory.display import listed
 from gametheory.errors import GameError
 from gametheory.search.evaluators import SampledEvaluator
@@ -45,9 +45,23 @@ class Bot(ABC):
     def check(self, rules: AnyRules, start: object) -> None:  # noqa: B027
         """Refuse, before any game is played, a start or a setting that does not suit this bot."""
 
-    def files(self) -> list[Path]:
-        """Files that it is known to depend on. An unfinished match does not resume if one has changed."""
-        return []
+    def copier(self, shared: Sequence[object]) -> Callable[[int], Copy["Bot"]]:
+        """A function that gives a fresh bot from a game's seed. `shared` are the game's own objects."""
+        if not self.calls_users_code:
+            return lambda seed: Copy(self)
+        try:
+            copier = Copier[Bot](self, shared)
+            copier.copy()
+        except CopyError as error:
+            raise GameError(
+                f"each game is played by a fresh copy of a bot, and {self.name} cannot be copied ({error}). "
+                "Give a function that makes one, as in gt.bot(make=lambda: MyBot())"
+            ) from error
+        return lambda seed: copier.copy()
+
+    def itself(self) -> "Bot":
+        """The bot to use where no copy is called for, as in a single game."""
+        return self
 
     def parts(self) -> dict[str, Any]:
         """Those of `candidates`, `moves` and `evaluate` that it was given."""
@@ -108,7 +122,7 @@ class BuiltInBot(Bot):
 
     @functools.cached_property
     def is_built_in(self) -> bool:
-        return is_built_in(self.options)
+        return Holdings(self.options).is_built_in
 
     @property
     def uses_clock(self) -> bool:
@@ -145,6 +159,7 @@ class FunctionBot(Bot):
     least_arguments: int = 1
 
     def playing(self, rules: AnyRules, start: State) -> contextlib.AbstractContextManager[Player[State]]:
+        self.check(rules, start)  # one that was made for this game is new
         count = self._argument_count
 
         def play(seat: Seat[State]) -> Answer:
@@ -180,13 +195,46 @@ class FunctionBot(Bot):
         return max(1, len(required), least, *named)
 
 
+@dataclasses.dataclass(frozen=True)
+class MadeBot(Bot):
+    """A user's function that `make(**options)` returns afresh for each game. What `make` holds is not copied."""
+
+    make: Callable[..., object]
+    options: dict[str, object]
+
+    def playing(self, rules: AnyRules, start: State) -> contextlib.AbstractContextManager[Player[State]]:
+        return self.itself().playing(rules, start)
+
+    def settings(self) -> Mapping[str, object]:
+        return {"make": self.name, "options": digest(self.options)}
+
+    def copier(self, shared: Sequence[object]) -> Callable[[int], Copy[Bot]]:
+        held = Holdings(self)
+
+        def make(seed: int) -> Copy[Bot]:
+            with seeded(seed, held.generators):
+                bot = self.itself()
+            return Copy(bot, [*held.generators, *Holdings(bot, besides=held).generators])
+
+        return make
+
+    def itself(self) -> Bot:
+        try:
+            made = self.make(**self.options)
+        except Exception as error:
+            raise GameError(f"make={name_of(self.make)} raised {error!r}") from error
+        if not callable(made):
+            raise GameError(f"make={name_of(self.make)} must return a function that chooses moves, not {made!r:.100}")
+        return FunctionBot(self.name, made, {})
+
+
 def setting_of(value: object) -> object:
-    """A function is told from others of its name by its code, and by the data that it is bound to."""
+    """A function is told from others of its name by the data that it is bound to."""
     if isinstance(value, Bot):
         return value.settings()
     if not callable(value):
         return value
-    return f"{name_of(value)} {digest(value)} {code_digest(Contents(value).code, [])}"
+    return f"{name_of(value)} {digest(value)}"
 
 
 @functools.cache

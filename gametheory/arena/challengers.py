@@ -3,22 +3,19 @@
 import contextlib
 import functools
 import itertools
-import uuid
-from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
-from enum import Enum
-from pathlib import Path
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 from gametheory.arena.beliefs import noted, opponent_at
 from gametheory.arena.bots import PARTS, Bot, BuiltInBot, setting_of
-from gametheory.arena.contents import Contents, is_built_in
-from gametheory.arena.identity import digest
+from gametheory.arena.copies import Copy, Holdings
 from gametheory.arena.models import BotModel, PlayedModel, check_can_model, usual_samples
 from gametheory.arena.options import check_names
-from gametheory.arena.pickling import fingerprint
 from gametheory.arena.players import check_parts, over_candidates, surely
 from gametheory.arena.rules import Answer, AnyRules, Player, Seat, State
+from gametheory.arena.store import digest
 from gametheory.core.lookahead import Lookahead
 from gametheory.core.positions import as_position, own_position
 from gametheory.core.protocols import (
@@ -32,8 +29,8 @@ from gametheory.core.protocols import (
     moves_by_mover,
     offers,
 )
-from gametheory.core.rng import OwnGenerators, seeded
-from gametheory.errors import whole_number
+from gametheory.core.rng import seeded
+from gametheory.errors import GameError, whole_number
 from gametheory.markov.solver import checked_discount
 from gametheory.search.best_response import Opponent, Responder
 from gametheory.search.budget import Budget
@@ -53,30 +50,29 @@ def challenger_of(target: Bot, name: str | None, settings: Mapping[str, object])
     for count in options.keys() & {"depth", "samples"}:
         whole_number(count, options[count], 1)
     checked_discount(options.get("discount", 1), options.get("depth"))
-    edition = "" if target.is_built_in and is_built_in(options) else uuid.uuid4().hex
-    return Challenger(name or f"challenger:{target.name}", target, options, edition)
+    return Challenger(name or f"challenger:{target.name}", target, options)
 
 
 @dataclass(frozen=True)
 class Challenger(Bot):
     """Plays the best response to `target`. `options` are the keywords of `gt.challenger`.
 
-    Where a user's code takes part, an `edition` keeps this challenger's work from any other's.
+    In a match it has `studies`, which last from game to game.
     """
 
     target: Bot
     options: dict[str, Any]
-    edition: str = field(compare=False, repr=False)
+    studies: "_Studies | None" = field(default=None, compare=False, repr=False)
 
     can_forfeit = False
 
     def playing(self, rules: AnyRules, start: State) -> contextlib.AbstractContextManager[Player[State]]:
-        # A worker gets a new copy of the bot for each game, so what was worked out is found by content.
-        key = fingerprint((self, start)) if _outlasts_copying(rules, start) else None
-        kept = _kept_for(key) if key else []
-        if not kept:
-            kept.append(_Study(self, rules, start))
-        return contextlib.nullcontext(functools.partial(kept[0].play, self))
+        studies = self.studies or _Studies(self, Holdings(start).objects, must_copy=False)
+        return contextlib.nullcontext(studies.of(rules, start).play)
+
+    def copier(self, shared: Sequence[object]) -> Callable[[int], Copy[Bot]]:
+        studious = replace(self, studies=_Studies(self, shared))
+        return lambda seed: Copy(studious)
 
     def settings(self) -> Mapping[str, object]:
         options = {name: setting_of(value) for name, value in sorted(self.options.items())}
@@ -98,30 +94,35 @@ class Challenger(Bot):
     def uses_memory(self, rules: AnyRules) -> bool:
         return self.target.uses_memory(rules)
 
-    def files(self) -> list[Path]:
-        return self.target.files()
-
-    @property
+    @functools.cached_property
     def is_built_in(self) -> bool:
-        return not self.edition
+        return self.target.is_built_in and Holdings(self.options).is_built_in
 
     @property
     def uses_clock(self) -> bool:
         return self.target.uses_clock
 
 
-@functools.lru_cache(4)
-def _kept_for(key: str) -> list["_Study"]:
-    return []
+class _Studies:
+    def __init__(self, bot: Challenger, shared: Sequence[object], must_copy: bool = True) -> None:
+        self._kept: deque[_Study] = deque(maxlen=4)
+        try:
+            self._copy = Bot.copier(bot, shared)
+        except GameError:
+            if must_copy:
+                raise
+            self._copy = lambda seed: Copy(bot)
 
-
-def _outlasts_copying(rules: AnyRules, start: UsersPosition) -> bool:
-    """Whether moves that were found for one copy of a game are worth keeping, and will be known in another."""
-    if offers(start, "default_parts"):
-        return False
-    sides = moves_by_mover(_first_decision(start)) if rules.lists_moves else []
-    firsts = [move for moves in sides for move in itertools.islice(moves, 1)]
-    return all(isinstance(move, Enum) or type(move).__eq__ is not object.__eq__ for move in firsts)
+    def of(self, rules: AnyRules, start: UsersPosition) -> "_Study":
+        for study in list(self._kept):
+            if study._start is start or (
+                type(study._start) is type(start) and has_usable_key(start) and study._start == start
+            ):
+                return study
+        study = _Study(cast(Challenger, self._copy(0).thing), rules, start)
+        if study._is_whole:
+            self._kept.append(study)
+        return study
 
 
 def _first_decision(position: UsersPosition) -> UsersPosition:
@@ -135,7 +136,8 @@ class _Study:
 
     def __init__(self, bot: Challenger, rules: AnyRules, start: UsersPosition) -> None:
         samples = bot.options.get("samples", usual_samples(bot.target, _SAMPLES))
-        self._model, self._start = PlayedModel(bot.target, rules, start, samples, private=True), start
+        self._model, self._start = PlayedModel(bot.target, rules, start, samples), start
+        self._bot = bot
         self._answers: dict[Hashable, Answer] = {}
         discount = bot.options.get("discount", 1)
         self._responder = Responder(discount, if_endless=_DISCOUNT_WITH_LOOPS)
@@ -143,14 +145,15 @@ class _Study:
         may_be_whole = rules.lists_moves and not (bot.own_parts() or offers(start, "default_parts"))
         self._is_whole = may_be_whole and (discount < 1 or self._is_small(start))
         self._parts = {} if self._is_whole else bot.parts()
-        self._own = OwnGenerators(Contents(self._parts).generators)
+        self._own = Holdings(self._parts).generators
         self._has_evaluator = "evaluate" in self._parts or offers(start, "default_parts")
         self._is_exact = self._is_whole
         if self._parts and not self._has_evaluator:
             with seeded(0, self._own):
                 self._is_exact = self._is_small(as_position(start, **self._parts))
 
-    def play(self, bot: Challenger, seat: Seat[UsersPosition]) -> Answer:
+    def play(self, seat: Seat[UsersPosition]) -> Answer:
+        bot = self._bot
         opponent = opponent_at(seat, self._model, self._start)
         if not self._is_exact:
             self._model.forget()
@@ -226,7 +229,7 @@ class TrustingBot(BuiltInBot):
 
     def playing(self, rules: AnyRules, start: State) -> contextlib.AbstractContextManager[Player[State]]:
         keywords, choose = self.keywords(rules), rules.players[self.kind].choose
-        model = BotModel(self._expected, rules, start, usual_samples(self._expected, _SAMPLES), private=True)
+        model = BotModel(self._expected, rules, start, usual_samples(self._expected, _SAMPLES))
 
         def play(seat: Seat[State]) -> Answer:
             opponent = opponent_at(seat, model, start)

@@ -1,120 +1,293 @@
-"""Send a user's bots and game to a worker, and make sure that the copy there plays as the original would."""
+"""Fresh copies of a user's bot.
+
+A copy is made by pickling, and takes in the user's own functions, classes and modules, with their globals. Installed
+libraries are never copied. Nor is what belongs to the game, so that a copy's moves are still the game's moves.
+"""
 
 import contextlib
+import functools
+import gc
+import io
+import mmap
 import pickle
 import random
-import re
-from collections.abc import Iterable
-from typing import NamedTuple
+import site
+import sys
+import sysconfig
+import tempfile
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Generic, NamedTuple, TypeVar
 
-from gametheory.arena.answers import draw
-from gametheory.arena.contents import Contents
-from gametheory.arena.fixtures import Fixture, Start
-from gametheory.arena.identity import digest
-from gametheory.arena.pickling import pickled
-from gametheory.arena.rules import Seat
-from gametheory.arena.store import Record
-from gametheory.core import rng as dice
-from gametheory.errors import GameError
+import cloudpickle
+import numpy as np
 
-_STEPS_COMPARED = 40
-_STEPS_TO_SHOW_MEMORY = 100
-_MOST_GAMES_TO_SHOW_MEMORY = 20
+from gametheory.core.rng import Generator, can_be_seeded, global_generator, is_global
+
+Thing = TypeVar("Thing")
+
+_INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+_BUILT_IN = {"gametheory", "numpy", "cloudpickle", *sys.stdlib_module_names}
+_CACHED_FUNCTION = type(functools.cache(abs))
+_LARGE_ARRAY = 2**16  # bytes
+_MOST_MAPS, _MOST_MAPPED_BYTES = 100, 10**9
 
 
 class CopyError(Exception):
-    """A worker cannot be given a faithful copy, so the games must be played in the process that has the original."""
+    """Something cannot be pickled, or unpickled again. The message says what."""
 
 
-class CarriedMemoryError(GameError):
-    """A bot's play depends on its earlier games, so the games of a match are not independent samples."""
+class Copy(NamedTuple, Generic[Thing]):
+    """A thing, and the random generators that it holds."""
 
-    @classmethod
-    def naming(cls, names: Iterable[str], sign: str) -> "CarriedMemoryError":
-        return cls(
-            f"{' or '.join(dict.fromkeys(names))} remembers earlier games ({sign}), so its games are not independent "
-            "samples. Make it a function of (position, player, random, memory): `random` is a generator and "
-            "`memory` a dict, and both are new in each game"
-        )
+    thing: Thing
+    generators: Sequence[Generator] = ()
 
 
-class Parcel(NamedTuple):
-    """A pickled Fixture. `appearance` is what its start should look like, if the start is a user's."""
+class Copier(Generic[Thing]):
+    """Makes copies of `thing` as it is now. They all refer to the objects in `shared`, which are not copied.
 
-    pickled: bytes
-    appearance: str | None
-    calls_users_code: bool
-    tests_memory: bool
+    Large arrays lie in a file that each copy maps for itself, so a page is copied only when it is written to.
+    """
+
+    def __init__(self, thing: Thing, shared: Sequence[object] = ()) -> None:
+        self._shared, self._spans = shared, list[slice]()
+        self._maps = weakref.WeakSet[mmap.mmap]()
+        self._pickled = dumps(thing, shared, self._set_aside)
+
+    def copy(self) -> Copy[Thing]:
+        return loads(self._pickled, self._shared, self._arrays())
+
+    @functools.cached_property
+    def _file(self) -> io.BufferedRandom:
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
+
+    def _set_aside(self, array: pickle.PickleBuffer) -> bool:
+        """Whether `array` stays in the pickle."""
+        if array.raw().nbytes < _LARGE_ARRAY:
+            return True
+        start = self._file.seek(-self._file.tell() % mmap.PAGESIZE, io.SEEK_CUR)
+        self._spans.append(slice(start, start + self._file.write(array.raw())))
+        self._file.flush()
+        return False
+
+    def _arrays(self) -> list[memoryview]:
+        if not self._spans:
+            return []
+        # Used copies wait for the garbage collector, which cannot see how much they hold.
+        if len(self._maps) > min(_MOST_MAPS, _MOST_MAPPED_BYTES / self._spans[-1].stop):
+            gc.collect()
+        self._maps.add(mapped := mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_COPY))
+        return [memoryview(mapped)[span] for span in self._spans]
 
 
-def wrap(fixture: Fixture, modules: Iterable[str], appearance: str | None, tests_memory: bool) -> Parcel:
-    """The user's `modules` go by value, since a worker that imported them would miss what has changed in them."""
+def dumps(
+    thing: object, shared: Sequence[object] = (), in_band: Callable[[pickle.PickleBuffer], bool] | None = None
+) -> bytes:
+    stream = io.BytesIO()
+    pickler = _Pickler(stream, shared, in_band)
     try:
-        data = pickled(fixture, modules)
+        pickler.dump((thing, pickler.generators, pickler.libraries))  # those are full by the time they are written
     except Exception as error:  # a user's object may raise anything here
-        raise CopyError(f"a bot or the start cannot be pickled ({error})") from error
-    return Parcel(data, appearance, any(bot.calls_users_code for bot in fixture.bots), tests_memory)
+        raise CopyError(str(error)) from error
+    return stream.getvalue()
 
 
-def play_copy(parcel: Parcel) -> Record:
-    """Play the game in a worker, with a copy that no other game has touched."""
-    # Unpickling a class resets it for the whole process, so no other thread may be playing with it.
-    with dice.IN_USE if parcel.calls_users_code else contextlib.nullcontext():
-        fixture = _unwrap(parcel)
-        before = pickled(fixture.bots) if parcel.tests_memory else None
-        record = fixture.play()
-        if parcel.tests_memory and _has_changed(fixture, before):
-            _refuse_if_memory_matters(parcel, fixture, record)
-        return record
-
-
-def appearance_of(start: Start) -> str:
-    """A digest of how a game from `start` goes, with fixed random moves."""
-    rules, position, chance = start.rules, start.position, random.Random(0)
-    seen = [repr(position)]
-    for _ in range(_STEPS_COMPARED if rules.lists_moves else 0):
-        outcome = rules.roll(position, chance)
-        if outcome is None:
-            choices = []
-            for player in rules.movers(position):
-                seat = Seat(*rules.view(position, player), chance, {})
-                move = draw(rules.players["random"].choose(seat), seat)
-                choices.append(rules.accept(position, player, move))
-                seen.append(repr(move))
-            if not choices:
-                seen.append(repr(rules.winner(position, 0)))
-                break
-            outcome = rules.advance(position, choices)
-        position = outcome.position
-        seen += repr(position), repr(outcome.reward)
-    return digest(re.sub(r" at 0x\w+", "", " ".join(seen)))
-
-
-def _unwrap(parcel: Parcel) -> Fixture:
+def loads(pickled: bytes, shared: Sequence[object] = (), arrays: Sequence[memoryview] = ()) -> Copy:
     try:
-        fixture: Fixture = pickle.loads(parcel.pickled)
-        is_intact = parcel.appearance is None or appearance_of(fixture.start) == parcel.appearance
+        with _no_collection():
+            thing, generators, libraries = _Unpickler(pickled, shared, arrays).load()
     except Exception as error:
-        raise CopyError(f"a worker cannot unpickle a bot or the start ({error!r})") from None
-    if not is_intact:
-        raise CopyError("the start does not come through pickling unchanged")
-    return fixture
+        raise CopyError(repr(error)) from error
+    return Copy(thing, generators + _generators_in(libraries))
 
 
-def _has_changed(fixture: Fixture, before: bytes | None) -> bool:
+def _generators_in(libraries: set[str]) -> list[Generator]:
+    """A library is not copied, but a generator among its globals can still be seeded."""
+    values = (value for name in libraries if name in sys.modules for value in vars(sys.modules[name]).values())
+    found = (value.bit_generator if type(value) is np.random.Generator else value for value in values)
+    return [value for value in found if issubclass(type(value), Generator) and can_be_seeded(value)]
+
+
+class Holdings:
+    """What pickling meets in `thing`, passing over whatever cannot be pickled or is among the holdings `besides`.
+
+    Attributes:
+        objects: Those that are equal only to themselves, such as classes, so that no copy can stand in for one.
+        generators: The random generators, apart from the global ones.
+        is_built_in: Whether it is made only of this package's code and of data.
+    """
+
+    def __init__(self, thing: object, besides: "Holdings | None" = None) -> None:
+        self._lister: _Lister = _Lister()
+        if besides:
+            self._lister.memo = besides._lister.memo
+        try:
+            self._lister.dump(thing)
+        except (pickle.PicklingError, RecursionError):
+            self._lister.is_built_in = False
+        self.objects, self.is_built_in = self._lister.objects, self._lister.is_built_in
+        self.generators = self._lister.generators + _generators_in(self._lister.libraries)
+
+
+class _Module:
+    """A copy of a user's module. Unlike a real one, it can be given the dict that its functions have as globals."""
+
+    def __init__(self, namespace: dict[str, object]) -> None:
+        self.__dict__ = namespace
+
+
+class _Pickler(cloudpickle.Pickler):
+    def __init__(
+        self, stream: object, shared: Sequence[object], in_band: Callable[[pickle.PickleBuffer], bool] | None
+    ) -> None:
+        super().__init__(stream, 5, in_band)
+        self.generators: list[Generator] = []
+        self._numbers = {id(thing): number for number, thing in enumerate(shared)}
+        self.libraries: set[str] = set()
+
+    def reducer_override(self, thing: object) -> object:
+        if id(thing) in self._numbers:
+            return _shared_object, (self._numbers[id(thing)],)
+        if is_global(thing):
+            return global_generator, (type(thing).__module__,)
+        if isinstance(thing, random.SystemRandom):  # which has no state
+            return type(thing), ()
+        if isinstance(thing, Generator):
+            self.generators.append(thing)
+        if isinstance(thing, functools.cached_property):  # which holds a lock in Python 3.11
+            return functools.cached_property, (thing.func,), {"attrname": thing.attrname}
+        if (module := _module_of(thing)) is not None and _is_users(module):
+            return self._by_value(thing, module)
+        if module and module.partition(".")[0] not in _BUILT_IN:
+            self.libraries.add(module)
+        return super().reducer_override(thing)
+
+    def _by_value(self, thing: object, module: str) -> object:
+        if isinstance(thing, ModuleType | _Module):
+            return _Module, (self.globals_ref.setdefault(id(vars(thing)), {}),), self._members(thing)
+        if isinstance(thing, _CACHED_FUNCTION):
+            return _cached, (thing.__wrapped__, *thing.cache_parameters().values())
+        with _registered(module):
+            reduced = super().reducer_override(thing)
+        if not isinstance(thing, type) or reduced is NotImplemented:
+            return reduced
+        # With its tracking id, cloudpickle would overwrite the original class in place of making another.
+        make, (*arguments, _tracking_id, extra), *rest = reduced
+        return make, (*arguments, None, extra), *rest
+
+    def _members(self, module: object) -> dict[str, object]:
+        return {
+            name: value
+            for name, value in vars(module).items()
+            if name not in ("__builtins__", "__loader__", "__spec__")
+        }
+
+
+class _Lister(_Pickler):
+    """Writes nothing, and only takes note of what it is given."""
+
+    def __init__(self) -> None:
+        super().__init__(_Nowhere(), (), lambda array: False)
+        self.objects: list[object] = []
+        self.is_built_in = True
+
+    def reducer_override(self, thing: object) -> object:
+        if (module := _module_of(thing)) is not None and module.partition(".")[0] not in _BUILT_IN:
+            self.is_built_in = False
+        if type(thing).__eq__ is object.__eq__ and not isinstance(thing, ModuleType | _Module):
+            self.objects.append(thing)
+        try:
+            reduced = super().reducer_override(thing)
+            if reduced is not NotImplemented or isinstance(thing, type | FunctionType):
+                return reduced
+            reduce = self.dispatch_table.get(type(thing))
+            return reduce(thing) if reduce else thing.__reduce_ex__(5)
+        except Exception:  # a user's object may raise anything here
+            self.is_built_in = False
+            return tuple, ([type(thing), getattr(thing, "__dict__", None)],)
+
+    def _members(self, module: object) -> dict[str, object]:
+        """A game does not come to own a bot by naming a module that has both."""
+        members = super()._members(module).items()
+        return {name: value for name, value in members if not _may_be_a_bot(value)}
+
+
+def _may_be_a_bot(thing: object) -> bool:
+    return "__call__" in dir(thing) if isinstance(thing, type) else callable(thing)
+
+
+class _Nowhere:
+    def write(self, data: bytes) -> None:
+        pass
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, pickled: bytes, shared: Sequence[object], arrays: Sequence[memoryview]) -> None:
+        super().__init__(io.BytesIO(pickled), buffers=arrays)
+        self._shared = shared
+
+    def find_class(self, module: str, name: str) -> object:
+        if (module, name) == (__name__, _shared_object.__name__):
+            return self._shared.__getitem__
+        return super().find_class(module, name)
+
+
+def _shared_object(number: int) -> object:
+    """Only a name in a pickle, to which `_Unpickler` gives its meaning."""
+
+
+def _cached(function: Callable[..., object], size: int | None, typed: bool) -> Callable[..., object]:
+    return functools.lru_cache(size, typed)(function)
+
+
+def _module_of(thing: object) -> str | None:
+    """The name of the module that `thing` comes from, if it is code."""
+    if isinstance(thing, ModuleType | _Module):
+        return str(vars(thing)["__name__"])
+    if isinstance(thing, FunctionType | _CACHED_FUNCTION):
+        return "__main__" if thing.__module__ in (None, "builtins") else thing.__module__  # as after exec()
+    return str(thing.__module__) if isinstance(thing, type) else None
+
+
+def _is_users(module: str) -> bool:
+    """Whether the module is a script, a notebook, or Python source that is not installed."""
+    package = module.partition(".")[0]
+    if package == "gametheory":
+        return False
+    if module == "__main__" or package not in sys.modules:
+        return package not in sys.stdlib_module_names
+    loaded = vars(sys.modules.get(module) or sys.modules[package])
+    place = loaded.get("__file__") or next(iter(loaded.get("__path__", ())), None)
+    return _is_source(place) if place else package not in sys.stdlib_module_names and not loaded.get("__spec__")
+
+
+@functools.cache
+def _is_source(place: str) -> bool:
+    return Path(place).suffix not in (".so", ".pyd") and not any(map(Path(place).is_relative_to, _INSTALLED))
+
+
+@contextlib.contextmanager
+def _registered(name: str) -> Iterator[None]:
+    """Inside, cloudpickle takes the module's code by value."""
+    with contextlib.ExitStack() as stack:
+        if name in sys.modules and name not in {"__main__", *cloudpickle.list_registry_pickle_by_value()}:
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        yield
+
+
+@contextlib.contextmanager
+def _no_collection() -> Iterator[None]:
+    """The garbage collector would take most of the time that a large table needs to load."""
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
-        return pickled(fixture.bots) != before
-    except Exception:  # it has taken on something that cannot be pickled
-        return True
-
-
-def _refuse_if_memory_matters(parcel: Parcel, used: Fixture, record: Record) -> None:
-    """A cache or a log is harmless. Memory matters if the used copy plays another game where fresh copies do not."""
-    if {*map(id, Contents(used.bots).generators)} - {*map(id, used.own.generators)}:
-        raise CopyError("a bot makes its random generator as it plays")
-    tries = range(min(1 + _STEPS_TO_SHOW_MEMORY // (1 + record.turns), _MOST_GAMES_TO_SHOW_MEMORY))
-    if all(used.play().same_game_as(record) for _ in tries):
-        return
-    if all(_unwrap(parcel).play().same_game_as(record) for _ in tries):
-        names = [bot.name for bot in used.bots if bot.calls_users_code]
-        raise CarriedMemoryError.naming(names, "given the same game again, it plays differently")
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -5,26 +5,25 @@ import os
 import shutil
 import tempfile
 import weakref
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from gametheory import display
+from gametheory._runtime.progress import progress_bar, say
 from gametheory._runtime.workers import Pool
-from gametheory.arena.copies import CarriedMemoryError
-from gametheory.arena.fixtures import Pairing, Start
-from gametheory.arena.progress import Progress
 from gametheory.arena.registry import Registry
 from gametheory.arena.replays import Replay
-from gametheory.arena.resuming import Resumption, choose_run
 from gametheory.arena.rules import Json
-from gametheory.arena.schedule import Schedule
+from gametheory.arena.schedule import Pairing, Schedule, Start
 from gametheory.arena.statistics import DECISIVE_RATIO, Rating, log_likelihood_ratio, rate
-from gametheory.arena.store import Store, open_store
-from gametheory.arena.tally import Tally, drifts
+from gametheory.arena.store import Record, open_store
 from gametheory.errors import GameError
 
 _FEWEST_PAIRS_FOR_A_VERDICT = 10  # the test's error rates are only approached as the sample grows
@@ -67,7 +66,7 @@ class Match:
         reused: How many games came from the store, and were not played again.
         ratio: The sequential test's log-likelihood ratio, if there was a test.
         accepted: The Elo lead that the test accepted, or None if the games ran out first.
-        notes: Why stored games or workers went unused, if they did.
+        notes: Why workers went unused, if they did.
     """
 
     a: str
@@ -151,62 +150,169 @@ def play_matches(
     reuse: bool | None = None,
     sprt: tuple[float, float] | None = None,
 ) -> list[Match]:
-    """Play each pairing's match. None is finished until all are, so that a stopped tournament resumes as a whole."""
+    """Play each pairing's match."""
     if reuse not in (None, True, False):
         raise GameError(f"reuse is True, False or None, not {reuse!r}")
-    if sprt:
+    if reuse and path is None:
+        raise GameError("reuse=True needs a store to take games from, but store is None")
+    if sprt is not None:
+        if np.shape(sprt) != (2,):
+            raise GameError(f"sprt is two Elo leads, such as (0, 20), not {sprt!r}")
         log_likelihood_ratio([1] * 5, *sprt)  # refuses bad bounds before any game is played
     archive = Archive(pairings[0].starts.registry, path)
-    matches, runs = [], []
+    resumes = reuse or (reuse is None and all(pairing.is_built_in for pairing in pairings))
     games = sum(2 * pairing.starts.pairs for pairing in pairings)
-    with open_store(archive.path) as store, Progress(games, path, reuse) as progress:
-        for pairing in pairings:
+    with open_store(archive.path) as store, Progress(games, path, resumes) as progress:
+        # All begin now, or a stopped round robin would go on with an earlier one's later matches.
+        runs = [pairing.choose_run(store, reuse) for pairing in pairings]
+        matches = []
+        for pairing, run in zip(pairings, runs, strict=True):
             progress.begin(pairing.a.name, pairing.b.name)
-            resumption = choose_run(pairing, store, reuse)
-            runs.append(resumption.run)
-            schedule = Schedule(pairing, resumption.run, store, pool, progress)
-            matches.append(_play_match(pairing, resumption, schedule, store, archive, sprt))
-        for run in runs:
-            store.finish_run(run)
+            matches.append(_play_match(pairing, Schedule(pairing, run, store, pool, progress.count), archive, sprt))
     return matches
 
 
-def _play_match(
-    pairing: Pairing,
-    resumption: Resumption,
-    schedule: Schedule,
-    store: Store,
-    archive: Archive,
-    sprt: tuple[float, float] | None,
-) -> Match:
-    a, b, starts = pairing.a, pairing.b, pairing.starts
+def _play_match(pairing: Pairing, schedule: Schedule, archive: Archive, sprt: tuple[float, float] | None) -> Match:
     tally = Tally()
     reused, ratio, accepted = 0, None, None
     games = iter(schedule)
     for first, second in zip(games, games, strict=True):
         assert first.record and second.record  # noqa: PT018
-        archive.keep(first.fixture.start)
-        tally.add(first.fixture.start.key, first.record, second.record)
+        archive.keep(first.start)
+        tally.add(first.start.key, first.record, second.record)
         reused += first.was_stored + second.was_stored
-        if sprt:
+        if sprt is not None:
             ratio = log_likelihood_ratio(tally.counts, *sprt)
             if abs(ratio) >= DECISIVE_RATIO and sum(tally.counts) >= _FEWEST_PAIRS_FOR_A_VERDICT:
                 accepted = sprt[1] if ratio > 0 else sprt[0]
                 break
     table = tally.table()
-    suspects = [bot.name for bot in (a, b) if bot.calls_users_code]
-    if suspects and schedule.plays_here and drifts(table, starts.is_listed):
-        store.finish_run(resumption.run)
-        raise CarriedMemoryError.naming(suspects, "its results drift as the match goes on")
     return Match(
-        a=a.name,
-        b=b.name,
+        a=pairing.a.name,
+        b=pairing.b.name,
         games=table,
         pairs=tally.counts,
         repeats=tally.played - len(table),
         reused=reused,
         ratio=ratio,
         accepted=accepted,
-        notes=[note for note in (resumption.note, schedule.note) if note],
+        notes=[schedule.note] if schedule.note else [],
         _archive=archive,
     )
+
+
+class Row(NamedTuple):
+    """One game as `a` saw it. The times are a move's mean and the slowest, in seconds."""
+
+    pair: int
+    seat: int
+    score: float
+    turns: int
+    forfeit: str
+    a_seconds: float
+    b_seconds: float
+    a_slowest: float
+    b_slowest: float
+    seed: int
+    key: str
+
+
+class Tally:
+    """A pair with no dice that is the same as its start's first pair is a repeat, and is held back.
+
+    Held pairs were alike only by luck if another pair from their start throws dice. All of them were if any
+    pair differs from its start's first with no dice seen, since a bot then has dice that cannot be seen.
+    """
+
+    def __init__(self) -> None:
+        self.played = 0
+        self.counts = [0] * 5
+        self._rows: list[Row] = []
+        self._first_moves: dict[str, tuple[str, str]] = {}
+        self._held: defaultdict[str, list[tuple[Row, Row]]] = defaultdict(list)
+        self._starts_with_dice: set[str] = set()
+        self._has_hidden_dice = False
+
+    def add(self, start: str, first: Record, second: Record) -> None:
+        """Add the next pair, whose start has the key `start`."""
+        pair, moves = self.played // 2, (first.moves_digest, second.moves_digest)
+        self.played += 2
+        self._held[start].append((_row(pair, 1, first), _row(pair, 2, second)))
+        is_first = start not in self._first_moves
+        is_different = self._first_moves.setdefault(start, moves) != moves
+        if first.used_chance or second.used_chance:
+            self._starts_with_dice.add(start)
+        if is_different and start not in self._starts_with_dice:
+            self._has_hidden_dice = True
+        if self._has_hidden_dice:
+            for each in list(self._held):
+                self._count(each)
+        elif is_first or start in self._starts_with_dice:
+            self._count(start)
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(sorted(self._rows))
+
+    def _count(self, start: str) -> None:
+        for first, second in self._held.pop(start):
+            self._rows += first, second
+            self.counts[round(2 * (first.score + second.score))] += 1
+
+
+def _row(pair: int, seat: int, record: Record) -> Row:
+    means, slowest = [record.first_seconds, record.second_seconds], [record.first_slowest, record.second_slowest]
+    a, b = (0, 1) if seat == 1 else (1, 0)
+    return Row(
+        pair=pair,
+        seat=seat,
+        score=0.5 if record.winner == 0 else float(record.winner == seat),
+        turns=record.turns,
+        forfeit=record.forfeit,
+        a_seconds=means[a],
+        b_seconds=means[b],
+        a_slowest=slowest[a],
+        b_slowest=slowest[b],
+        seed=record.seed,
+        key=record.key,
+    )
+
+
+class Progress:
+    """Shows how far a match or a round robin has got. As a context, it says what is kept if that is stopped.
+
+    `resumes` is whether the same call would go on from the stored games.
+    """
+
+    def __init__(self, games: int, path: str | PathLike[str] | None, resumes: bool) -> None:
+        self._games, self._path, self._resumes = games, path, resumes
+        self._played = self._reused = 0
+        self._bar = progress_bar(0, total=games, unit="game", miniters=1, postfix="a first run compiles")
+
+    def begin(self, a: str, b: str) -> None:
+        self._bar.set_description(f"{a} v {b}"[:30])
+
+    def count(self, was_stored: bool) -> None:
+        """Count a game that is now in the store."""
+        self._reused += was_stored
+        self._played += not was_stored
+        self._bar.set_postfix_str("", refresh=False)
+        self._bar.update()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._bar.close()
+        if isinstance(error, KeyboardInterrupt):
+            say(self._what_is_kept())
+            # IPython shows this in place of a page of traceback.
+            vars(error)["_render_traceback_"] = lambda: ["KeyboardInterrupt"]
+
+    def _what_is_kept(self) -> str:
+        stopped = f"Stopped after {self._played + self._reused:,} of {self._games:,} games"
+        if self._path is None:
+            return f"{stopped}. None is kept, because store=None."
+        if not self._played:
+            return f"Stopped before any new game had finished. Earlier games in {self._path} are kept."
+        again = "again" if self._resumes else "again with reuse=True, or --reuse,"
+        return f"{stopped}, kept in {self._path}. Run it {again} to go on from there."

@@ -9,14 +9,13 @@ from typing import Any
 
 from gametheory.arena.answers import spread
 from gametheory.arena.bots import Bot, BuiltInBot, FunctionBot
-from gametheory.arena.contents import Contents
-from gametheory.arena.identity import digest
-from gametheory.arena.pickling import double_of
+from gametheory.arena.copies import Holdings
 from gametheory.arena.rules import AnyRules, ForfeitError, Player, Seat
 from gametheory.arena.scripted_dice import MOST_THROWS, UncountableError, every_throw
+from gametheory.arena.store import digest
 from gametheory.core.policies import TrustedPolicy
 from gametheory.core.protocols import Move, UsersPosition, index_of
-from gametheory.core.rng import OwnGenerators, reseed, seeded, watched
+from gametheory.core.rng import reseed, seeded, watched
 from gametheory.errors import GameError
 from gametheory.search.asking import BLANK, Belief, Memory, Model, Reply
 
@@ -40,20 +39,18 @@ class BotModel(Model):
     """Asks `bot` with dice of its own, and leaves the bot's generators as they were.
 
     Where it must sample, it asks `samples` times. With `strict`, a bot whose dice are not the ones that it is given
-    is refused instead. With `private`, it asks a double, so that nothing else that the bot keeps is touched either.
+    is refused instead.
     """
 
-    def __init__(
-        self, bot: Bot, rules: AnyRules, start: object, samples: int, *, strict: bool = False, private: bool = False
-    ) -> None:
+    def __init__(self, bot: Bot, rules: AnyRules, start: object, samples: int, *, strict: bool = False) -> None:
         super().__init__()
         check_can_model(bot)
+        bot = bot.itself()
         bot.check(rules, start)
         self._function = bot.function if isinstance(bot, FunctionBot) and not bot.options else None
         self._is_watched = bot.calls_users_code and not isinstance(self._function, TrustedPolicy)
-        # Scripts are known by identity, so a bot's `moves` and `evaluate` are never copied.
-        self._bot = double_of(bot) if private and self._is_watched and not bot.parts() else bot
-        self._own = OwnGenerators(Contents(self._bot).generators if self._is_watched else ())
+        self._bot = bot
+        self._own = Holdings(bot).generators if self._is_watched else []
         self._rules, self._start, self._sample_size, self._strict = rules, start, samples, strict
         self._seconds_left = _SECONDS_FOR_REPEATS
         self.uses_memory = bot.uses_memory(rules)
@@ -134,7 +131,7 @@ class _Question:
             for dice in every_throw():
                 moves, after = self._answer(dice, copy.deepcopy(memory) if memory else {})
                 throws += 1
-                if throws > MOST_THROWS or (after and Contents(after).generators):
+                if throws > MOST_THROWS or (after and Holdings(after).generators):
                     raise UncountableError
                 replies += _replies(moves, chance * dice.chance, after)
         return replies if throws == 1 else _merged(replies)
@@ -143,7 +140,7 @@ class _Question:
         replies = []
         for memory in map(copy.deepcopy, dice.choices(self._memories, self._chances, k=samples)):
             # A generator that it has kept would tell its future draws.
-            for generator in Contents(memory).generators if memory else ():
+            for generator in Holdings(memory).generators if memory else ():
                 reseed(generator, [dice.getrandbits(63)])
             moves, after = self._answer(random.Random(dice.getrandbits(63)), memory)
             replies += _replies(moves, 1 / samples, after)

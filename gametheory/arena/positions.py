@@ -8,7 +8,7 @@ import numpy as np
 
 from gametheory.arena.players import PLAYERS, legal_moves
 from gametheory.arena.rules import BuiltInPlayer, Outcome, Rules
-from gametheory.core.checks import checked_chances, checked_move, checked_number, refuse_to_peek
+from gametheory.core.checks import checked_chances, checked_move, checked_number, has_ended, refuse_to_peek
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import (
     Move,
@@ -18,9 +18,9 @@ from gametheory.core.protocols import (
     describe,
     has_usable_key,
     index_of,
-    is_over,
     is_simultaneous,
     key_of,
+    moves_by_mover,
     reward_of,
 )
 from gametheory.errors import GameError, IllegalMoveError
@@ -50,7 +50,10 @@ class PositionRules(Rules[Position, Move]):
         return is_simultaneous(start)
 
     def movers(self, position: Position) -> tuple[int, ...]:
-        return () if is_over(position) else _whose_turn(position)
+        if chances_of(position):
+            return _whose_turn(position)
+        counts = [len(moves) for moves in moves_by_mover(position)]
+        return () if has_ended(counts[0], counts[-1]) else _whose_turn(position)
 
     def roll(self, position: Position, dice: random.Random) -> Outcome[Position] | None:
         chances = checked_chances(position)

@@ -3,15 +3,16 @@
 import contextlib
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Generic
 
+from gametheory._runtime.kernel import is_ours
 from gametheory.arena.answers import draw
 from gametheory.arena.bots import Bot
 from gametheory.arena.replays import Replay
 from gametheory.arena.rules import Choice, ForfeitError, Player, Rules, Seat, State
 from gametheory.core.protocols import Move
-from gametheory.core.rng import NO_GENERATORS, Dice, OwnGenerators, seeded
+from gametheory.core.rng import Dice, Generator, seeded
 from gametheory.errors import GameError, IllegalMoveError
 
 
@@ -27,15 +28,15 @@ def _rules_between(rules: Rules[State, Choice], bots: tuple[Bot, Bot], start: St
 
 
 def referee_game(
-    rules: Rules[State, Choice], bots: tuple[Bot, Bot], start: State, seed: int, own: OwnGenerators = NO_GENERATORS
+    rules: Rules[State, Choice], bots: tuple[Bot, Bot], start: State, seed: int, *own: Sequence[Generator]
 ) -> Replay[State]:
-    """One game between bots that have been checked. The bots' `own` generators are seeded for it."""
+    """One game between bots that have been checked. The global generators and their `own` are seeded for it."""
     rules = _rules_between(rules, bots, start)
     replay = Replay(rules, start, [], (bots[0].name, bots[1].name))
     with contextlib.ExitStack() as stack:
         watched = []
-        if own.generators or any(bot.calls_users_code for bot in bots):
-            watched.append(stack.enter_context(seeded(seed, own)))
+        if any(own) or not is_ours(type(start)) or any(bot.calls_users_code for bot in bots):
+            watched.append(stack.enter_context(seeded(seed, *own)))
         contestants = {
             number: Contestant(stack.enter_context(bot.playing(rules, start)), f"{seed} {number}")
             for number, bot in enumerate(bots, 1)

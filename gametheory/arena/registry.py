@@ -44,9 +44,13 @@ class Registry:
         rules.check(start)
         return rules
 
-    def bot(self, what: BotLike, name: str | None = None, **settings: object) -> Bot:
+    def bot(self, what: BotLike | None, name: str | None = None, **settings: object) -> Bot:
         if isinstance(what, Bot) and not settings:
             return dataclasses.replace(what, name=name or what.name)
+        if isinstance(what, Bot):
+            raise GameError(f"{what.name} has its settings already; give {', '.join(settings)} where it is made")
+        if isinstance(what, type):
+            raise GameError(f"{what.__name__} is a class: call it to make a bot, or give gt.bot(make={what.__name__})")
         if callable(what):
             return FunctionBot(name or str(getattr(what, "__name__", type(what).__name__)), what, settings)
         if not isinstance(what, str):

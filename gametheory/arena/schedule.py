@@ -1,22 +1,192 @@
-"""Get each game of a match from the store, from a worker or by playing it here, and hand them on in order."""
+"""The games of a match: where each starts, and getting it from the store, from a worker or by playing it here."""
 
 import concurrent.futures as futures
+import contextlib
+import functools
+import json
+import statistics
 import uuid
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from os import PathLike
+from typing import NamedTuple
 
 from gametheory._runtime.workers import THIS_PROCESS, Pool
-from gametheory.arena.copies import CopyError, appearance_of, play_copy, wrap
-from gametheory.arena.fixtures import Fixture, Pairing, Start
-from gametheory.arena.progress import Progress
-from gametheory.arena.store import Record, Run, Store
+from gametheory.arena import store as stores
+from gametheory.arena.bots import Bot
+from gametheory.arena.copies import CopyError, Holdings, dumps, loads
+from gametheory.arena.referee import check_bots, referee_game
+from gametheory.arena.registry import Registry
+from gametheory.arena.rules import AnyRules
+from gametheory.arena.store import Record, Store, digest, pack
+from gametheory.core.rng import IN_USE
+from gametheory.errors import GameError, whole_number
+
+_PAIRS_A_SEED = 1_000_000
+_STARTS_MADE_AHEAD = 100
+
+
+class Start(NamedTuple):
+    """A position to play from. Equal positions have the same `key`."""
+
+    position: object
+    rules: AnyRules
+    key: str
+    is_built_in: bool
+
+
+class Starts:
+    """The start of each pair of games, from whatever a match takes as `starts`."""
+
+    def __init__(self, registry: Registry, given: object, games: int, seed: int) -> None:
+        self.pairs = (whole_number("games", games, 1, 2 * _PAIRS_A_SEED) + 1) // 2
+        self.first_seed = whole_number("seed", seed, 0, 10**12) * _PAIRS_A_SEED
+        self.registry = registry
+        self._make: Callable[[int], object] | None = None
+        if given is None or callable(given):
+            self._make = given or registry.home.random_start
+            positions = [self._make(self.first_seed + pair) for pair in range(min(self.pairs, _STARTS_MADE_AHEAD))]
+        else:
+            positions = self._listed(given)[: self.pairs]
+        # These are known before any game is played, so the bots can be checked against them at once.
+        self.known = [self._start(position) for position in positions]
+
+    def __getitem__(self, pair: int) -> Start:
+        if self._make and pair >= len(self.known):
+            return self._start(self._make(self.first_seed + pair))
+        return self.known[pair % len(self.known)]
+
+    def _listed(self, given: object) -> list[object]:
+        # A position may itself be a NamedTuple.
+        items = given if isinstance(given, list | tuple) and type(given) in (list, tuple) else [given]
+        positions: list[object] = []
+        for item in items:
+            positions += self.registry.home.read_starts(item) if isinstance(item, str | PathLike) else [item]
+        if not positions:
+            raise GameError("there are no maps or positions to start from")
+        return positions
+
+    def _start(self, position: object) -> Start:
+        return Start(position, self.registry.rules_for(position), digest(position), Holdings(position).is_built_in)
+
+
+class Fixture(NamedTuple):
+    """A game to be played from some start. `seat` is that of the match's first bot."""
+
+    rules: AnyRules
+    seat: int
+    seed: int
+    code: str
+    settings: str
+    key: str
+
+
+class Lineup:
+    """What a process needs to play a match's games: the bots, and the game's own objects, which are `shared`."""
+
+    def __init__(self, bots: Sequence[Bot], shared: Sequence[object]) -> None:
+        self.bots, self.shared, self._game = bots, shared, Holdings(shared)
+        self._copiers = [bot.copier(shared) for bot in bots]
+        self._is_built_in = self._game.is_built_in and all(not bot.calls_users_code for bot in bots)
+
+    def play(self, fixture: Fixture, position: object) -> Record:
+        """Play one game, with a fresh copy of each bot."""
+        rules, copiers = fixture.rules, self._copiers if fixture.seat == 1 else self._copiers[::-1]
+        games_own = self._game.generators + Holdings(position, besides=self._game).generators
+        # A Dask worker plays on threads, and the generators that are not copied can serve only one game at a time.
+        with contextlib.nullcontext() if self._is_built_in else IN_USE:
+            first, second = (copy(2 * fixture.seed + seat) for seat, copy in enumerate(copiers))
+            bots = first.thing, second.thing
+            replay = referee_game(rules, bots, position, fixture.seed, games_own, first.generators, second.generators)
+        assert replay.winner is not None
+        moves, (first_times, second_times) = pack(rules.to_stored(replay.moves)), replay.seconds
+        return Record(
+            key=fixture.key,
+            code=fixture.code,
+            first=bots[0].name,
+            second=bots[1].name,
+            settings=fixture.settings,
+            seed=fixture.seed,
+            start=json.dumps(rules.to_json(position)),
+            winner=replay.winner,
+            forfeit=replay.forfeit,
+            turns=len(replay.moves),
+            used_chance=replay.used_chance,
+            first_seconds=statistics.fmean(first_times or [0]),
+            second_seconds=statistics.fmean(second_times or [0]),
+            first_slowest=max(first_times, default=0),
+            second_slowest=max(second_times, default=0),
+            moves_digest=digest(moves),
+            moves=moves,
+        )
+
+
+class Parcel:
+    """A Lineup on its way to the workers. Each opens it once."""
+
+    def __init__(self, lineup: Lineup) -> None:
+        self._pickled = dumps((lineup.bots, lineup.shared))
+        self._code = stores.our_code()
+
+    @functools.cached_property
+    def _lineup(self) -> Lineup:
+        if stores.our_code() != self._code:
+            raise GameError("a worker has another version of gametheory, so its games would not be comparable")
+        bots, shared = loads(self._pickled).thing
+        return Lineup(bots, shared)
+
+    def play(self, fixture: Fixture, start: bytes) -> Record:
+        return self._lineup.play(fixture, loads(start, self._lineup.shared).thing)
+
+
+class Pairing:
+    """Two bots and their starts. It refuses at once a bot that cannot play from a start that is already known."""
+
+    def __init__(self, a: Bot, b: Bot, starts: Starts) -> None:
+        self.a, self.b, self.starts = a, b, starts
+        for start in starts.known:
+            self._check(start)
+        game = Holdings([start.position for start in starts.known])
+        self.lineup = Lineup((a, b), game.objects)
+        self.is_built_in = a.is_built_in and b.is_built_in and game.is_built_in
+        self._settings = a.settings(), b.settings()
+        names = None if self.is_built_in else (a.name, b.name)
+        self.key = digest((stores.our_code(), names, self._settings, starts.first_seed, starts[0].key))
+
+    def choose_run(self, store: Store, reuse: bool | None) -> int:
+        """The run whose games count. Nothing can tell if a user's code has changed, so that begins a new one."""
+        latest = store.latest_run(self.key)
+        if latest and (self.is_built_in if reuse is None else reuse):
+            return latest
+        if not latest and reuse is False and self.is_built_in:
+            store.begin_run(self.key)  # and pass it over, since a first run's games are shared with other matches
+        return store.begin_run(self.key)
+
+    def games(self, run: int) -> Iterator["Game"]:
+        """Each pair's two games. `a` is player 1 in the first."""
+        code = stores.our_code()
+        for pair in range(self.starts.pairs):
+            start = self.starts[pair]
+            if start is not self.starts.known[pair % len(self.starts.known)]:
+                self._check(start)
+            # Built-in games are the same whichever match plays them, so matches share them.
+            owner = None if self.is_built_in and start.is_built_in and run == 1 else (self.key, run)
+            for seat, settings in enumerate([self._settings, self._settings[::-1]], 1):
+                # Each seat has its own seed, or a bot playing itself would only replay the first game.
+                seed = 2 * (self.starts.first_seed + pair) + seat - 1
+                key = f"{start.key}-{digest((code, settings, seed, owner))}"
+                yield Game(start, Fixture(start.rules, seat, seed, code, json.dumps(settings, default=repr), key))
+
+    def _check(self, start: Start) -> None:
+        check_bots(start.rules, (self.a, self.b), start.position)
 
 
 @dataclass
 class Game:
     """A fixture, with its record once it has one."""
 
+    start: Start
     fixture: Fixture
     record: Record | None = None
     was_stored: bool = False
@@ -25,86 +195,67 @@ class Game:
 class Schedule:
     """Games are stored as they finish, but handed on in order, so that a sequential test's verdict repeats.
 
+    `count(was_stored)` is called for each game once it is in the store.
+
     Attributes:
         note: Why the games were not played on the pool's workers, if they could not be.
     """
 
-    def __init__(self, pairing: Pairing, run: Run, store: Store, pool: Pool, progress: Progress) -> None:
-        self._pairing, self._run, self._store, self._pool = pairing, run, store, pool
-        self._progress = progress
+    def __init__(self, pairing: Pairing, run: int, store: Store, pool: Pool, count: Callable[[bool], None]) -> None:
+        self._lineup, self._games = pairing.lineup, pairing.games(run)
+        self._store, self._pool, self._count = store, pool, count
         self._running: dict[futures.Future[Record], Game] = {}
-        self._appearances: dict[str, str] = {}
-        self._memory_tests_left = 2  # one from each seat
-        self._on_trial: set[futures.Future[Record]] = set()
         self.note = ""
-        if pool.size and pairing.contents.obstacle:
-            self._stay_here(pairing.contents.obstacle)
-
-    @property
-    def plays_here(self) -> bool:
-        return not self._pool.size
 
     def __iter__(self) -> Iterator[Game]:
-        pairs = range(self._pairing.starts.pairs)
-        fixtures = (fixture for pair in pairs for fixture in self._pairing.fixtures(pair, self._run))
         waiting: deque[Game] = deque()
         while True:
             if waiting and waiting[0].record:
                 yield waiting.popleft()
-            elif len(self._running) <= 2 * self._pool.size and (fixture := next(fixtures, None)):
-                record = self._store.find(fixture.key)
-                waiting.append(game := Game(fixture, record, was_stored=record is not None))
-                if record is None:
-                    self._begin(game)
+            elif len(self._running) <= 2 * self._pool.size and (game := next(self._games, None)):
+                waiting.append(game)
+                game.record = self._store.find(game.fixture.key)
+                game.was_stored = game.record is not None
+                if game.was_stored:
+                    self._count(True)
                 else:
-                    self._progress.count(was_stored=True)
+                    self._running[self._begin(game)] = game
             elif self._running:
                 self._collect()
             else:
                 return
 
-    def _begin(self, game: Game) -> None:
-        if self.plays_here or game.fixture.is_built_in:
-            self._running[self._pool.submit(game.fixture.play)] = game
-            return
-        fixture = game.fixture
-        tests_memory = self._memory_tests_left > 0 and any(bot.calls_users_code for bot in fixture.bots)
-        try:
-            parcel = wrap(fixture, self._pairing.contents.modules, self._appearance(fixture.start), tests_memory)
-        except CopyError as error:
-            self._stay_here(str(error))
-            self._begin(game)
-            return
-        future = self._pool.submit(play_copy, parcel)
-        self._running[future] = game
-        if tests_memory:
-            self._memory_tests_left -= 1
-            self._on_trial.add(future)
+    @functools.cached_property
+    def _parcel(self) -> object:
+        return self._pool.share(Parcel(self._lineup))
 
-    def _appearance(self, start: Start) -> str | None:
-        if not start.is_built_in and start.key not in self._appearances:
-            self._appearances[start.key] = appearance_of(start)
-        return self._appearances.get(start.key)
+    def _begin(self, game: Game) -> futures.Future[Record]:
+        position, shared = game.start.position, self._lineup.shared
+        if self._pool.size:
+            try:
+                return self._pool.submit(Parcel.play, self._parcel, game.fixture, dumps(position, shared))
+            except CopyError as error:
+                self._stay_here(error)
+        return self._pool.submit(self._lineup.play, game.fixture, position)
 
     def _collect(self) -> None:
-        """Wait for games to finish. None is stored until the bots have passed the test of their memory."""
         # With no time limit, a wait on Windows does not hear Ctrl-C.
-        done, _ = futures.wait(self._on_trial or self._running, 0.5, futures.FIRST_COMPLETED)
-        self._on_trial -= done
+        done, _ = futures.wait(self._running, 0.5, futures.FIRST_COMPLETED)
         for future in sorted(done, key=lambda future: future.cancelled() or future.exception() is not None):
             game = self._running.pop(future)
             if future.cancelled():
-                raise ConnectionError("the Dask cluster stopped or restarted; run the match again to finish it")
+                raise ConnectionError("the Dask cluster stopped or restarted; run the match again with reuse=True")
             try:
                 record = future.result()
             except CopyError as error:
-                self._stay_here(str(error))
-                record = self._pool.submit(game.fixture.play).result()
+                self._stay_here(error)
+                record = self._begin(game).result()
             if record.forfeit:  # kept, but under a key that no match will ask for
                 record = record._replace(key=f"{record.key}-{uuid.uuid4().hex[:8]}")
             self._store.add(record)
-            self._progress.count(was_stored=False)
+            self._count(False)
             game.record = record
 
-    def _stay_here(self, reason: str) -> None:
-        self._pool, self.note = THIS_PROCESS, f"played in one process, because {reason}"
+    def _stay_here(self, error: CopyError) -> None:
+        self._pool = THIS_PROCESS
+        self.note = f"played in one process, because the start or a bot cannot be sent to a worker ({error})"

@@ -1,12 +1,20 @@
-"""The SQLite file of finished games. docs/arena.md describes its format."""
+"""The SQLite file of finished games, and the digests from which their keys are made.
+
+docs/arena.md describes the format.
+"""
 
 import contextlib
+import functools
+import hashlib
+import io
 import json
+import pickle
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
+from types import FunctionType
 from typing import TYPE_CHECKING, NamedTuple
 
 from gametheory.arena.replays import Replay
@@ -18,6 +26,8 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 _APPLICATION = 0x67746879  # "gthy"
+_PACKAGE = Path(__file__).parents[1]
+_PARTS_THAT_PLAY = "_runtime", "arena", "core", "extensive", "games", "markov", "matrix", "planetwars", "search"
 
 
 class Record(NamedTuple):
@@ -45,19 +55,6 @@ class Record(NamedTuple):
         moves = rules.from_stored(json.loads(zlib.decompress(self.moves)))
         return Replay(rules, start, moves, (self.first, self.second), self.winner, self.forfeit)
 
-    def same_game_as(self, other: "Record") -> bool:
-        return (self.moves, self.winner, self.forfeit) == (other.moves, other.winner, other.forfeit)
-
-
-class Run(NamedTuple):
-    """One row of the table `runs`: the `number`th time that a match was begun afresh, with the user's `code`."""
-
-    match: str
-    number: int
-    code: str
-    salt: int
-    finished: bool
-
 
 SUMMARY = [name for name in Record._fields if name not in ("start", "moves")]
 
@@ -73,20 +70,17 @@ class Store:
         row = self._connection.execute("SELECT * FROM games WHERE key = ?", [key]).fetchone()
         return row and Record(*row)
 
-    def latest_run(self, match: str) -> Run | None:
-        row = self._connection.execute("SELECT * FROM runs WHERE match = ? ORDER BY number DESC", [match]).fetchone()
-        return row and Run(*row)
+    def latest_run(self, match: str) -> int:
+        """How many times the match has been begun afresh."""
+        return self._connection.execute("SELECT max(number) FROM runs WHERE match = ?", [match]).fetchone()[0] or 0
 
-    def begin_run(self, match: str, code: str, salt: int) -> Run:
+    def begin_run(self, match: str) -> int:
         # One statement, so that two processes cannot take the same number.
         added = self._connection.execute(
-            "INSERT INTO runs SELECT ?, coalesce(max(number), 0) + 1, ?, ?, 0 FROM runs WHERE match = ?",
-            [match, code, salt, match],
+            "INSERT INTO runs (match, number) SELECT ?, coalesce(max(number), 0) + 1 FROM runs WHERE match = ?",
+            [match, match],
         )
-        return Run(*self._connection.execute("SELECT * FROM runs WHERE rowid = ?", [added.lastrowid]).fetchone())
-
-    def finish_run(self, run: Run) -> None:
-        self._connection.execute("UPDATE runs SET finished = 1 WHERE match = ? AND number = ?", [run.match, run.number])
+        return int(self._connection.execute("SELECT number FROM runs WHERE rowid = ?", [added.lastrowid]).fetchone()[0])
 
     def summary(self) -> "pd.DataFrame":
         import pandas as pd
@@ -113,7 +107,7 @@ def open_store(path: str | PathLike[str], create: bool = True) -> Iterator[Store
                     f"{path} has format {version}, from a later gametheory; this one reads up to {FORMAT_VERSION}"
                 )
             if create:
-                connection.execute(f"CREATE TABLE IF NOT EXISTS runs ({', '.join(Run._fields)})")
+                connection.execute("CREATE TABLE IF NOT EXISTS runs (match, number, code, salt, finished)")
             yield Store(connection)
     except sqlite3.DatabaseError as error:
         raise GameError(f"cannot use {path} to store games: {error}") from None
@@ -130,6 +124,40 @@ def _create_if_empty(connection: sqlite3.Connection) -> None:
 
 def pack(moves: list[Json]) -> bytes:
     return zlib.compress(json.dumps(moves, separators=(",", ":")).encode())
+
+
+@functools.cache
+def our_code() -> str:
+    paths = (path for part in _PARTS_THAT_PLAY for path in sorted((_PACKAGE / part).rglob("*")))
+    return digest([path.read_bytes() for path in paths if path.suffix in (".py", ".json")])
+
+
+def digest(data: object) -> str:
+    """A hash of `data`, in which functions and classes count only by name. What pickle refuses counts as it prints."""
+    stream = io.BytesIO()
+    try:
+        _ByValue(stream).dump(data)
+    except Exception:  # a user's object may raise anything here
+        stream = io.BytesIO(ascii(data).encode())
+    return hashlib.sha256(stream.getvalue()).hexdigest()[:20]
+
+
+class _ByValue(pickle.Pickler):
+    """Pickles equal data alike. Nothing reads the result back."""
+
+    def __init__(self, stream: io.BytesIO) -> None:
+        super().__init__(stream)
+        self.fast = True  # leaves out which objects happen to be shared
+
+    def persistent_id(self, thing: object) -> str | None:
+        if isinstance(thing, set | frozenset):
+            return " ".join(sorted(map(digest, thing)))
+        if not isinstance(thing, type | FunctionType):
+            return None
+        name = f"{thing.__module__}.{thing.__qualname__}"
+        if name.startswith("gametheory.") and (cells := getattr(thing, "__closure__", None)):
+            return f"{name} {digest([cell.cell_contents for cell in cells])}"
+        return name
 
 
 def stored_games(path: str | PathLike[str]) -> "pd.DataFrame":

@@ -37,7 +37,7 @@ class Tournament:
 
     @property
     def notes(self) -> list[str]:
-        """How many games were reused, and why stored games or workers went unused."""
+        """How many games were reused, and why workers went unused."""
         notes = [f"{a} against {b}: {note}" for (a, b), match in self.matches.items() for note in match.notes]
         return [f"{self.reused} games were reused from the store", *notes] if self.reused else notes
 

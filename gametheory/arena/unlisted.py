@@ -10,6 +10,7 @@ import numpy as np
 
 from gametheory.arena.positions import PositionRules
 from gametheory.arena.rules import Json
+from gametheory.core.checks import has_ended
 from gametheory.core.protocols import Move, MoveGenerator, Position, chances_of, has_method, is_simultaneous, offers
 from gametheory.errors import GameError
 
@@ -48,8 +49,11 @@ class UnlistedRules(PositionRules):
             return (1, 2)
         if offers(position, "is_over"):
             return () if position.is_over() else (1, 2)
-        sides = (generate(position, player) for generate in self._generators for player in (1, 2))
-        return () if any(map(_is_empty, sides)) else (1, 2)
+        for generate in self._generators:
+            rows, cols = (int(not _is_empty(generate(position, player))) for player in (1, 2))
+            if has_ended(rows, cols):
+                return ()
+        return (1, 2)
 
     def accept(self, position: Position, player: int, move: Move) -> Move:
         return move.copy() if isinstance(move, list | np.ndarray) else move  # a bot may use its buffer again

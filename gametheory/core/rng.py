@@ -4,7 +4,7 @@ import contextlib
 import random
 import threading
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -27,14 +27,9 @@ def is_global(thing: object) -> bool:
     return thing is _PYTHONS_GLOBAL or thing is _NUMPYS_GLOBAL
 
 
-class OwnGenerators(NamedTuple):
-    """The generators that bots hold. `salt` stands for their states when the match began, so that those still count."""
-
-    generators: Sequence[Generator] = ()
-    salt: int = 0
-
-
-NO_GENERATORS = OwnGenerators()
+def can_be_seeded(generator: Generator) -> bool:
+    """Whether it may be one of the generators that `seeded` is given."""
+    return not (is_global(generator) or isinstance(generator, random.SystemRandom))
 
 
 class Dice:
@@ -54,21 +49,26 @@ class Dice:
 
 
 @contextlib.contextmanager
-def seeded(seed: int, own: OwnGenerators = NO_GENERATORS) -> Iterator[Dice]:
-    """Seed the global generators and a bot's `own`, and put them all back afterwards."""
+def seeded(seed: int, *own: Sequence[Generator]) -> Iterator[Dice]:
+    """Seed the global generators and each bot's `own`, and put them all back afterwards.
+
+    Such a generator's next draw goes into its new seed, so that the seed which its owner gave it still counts.
+    """
+    held = [generator for generators in own for generator in generators]
     with IN_USE:
-        before = Dice([_PYTHONS_GLOBAL, _NUMPYS_GLOBAL, *own.generators])
+        before = Dice([_PYTHONS_GLOBAL, _NUMPYS_GLOBAL, *held])
         try:
             seed_globals(seed)
-            for number, generator in enumerate(own.generators):
-                reseed(generator, [own.salt, number, seed])
-            yield _watching(own)
+            for owner, generators in enumerate(own):
+                for generator in generators:
+                    reseed(generator, [_next_draw(generator), owner, abs(seed)])
+            yield _watching(held)
         finally:
             before.put_back()
 
 
 @contextlib.contextmanager
-def watched(own: OwnGenerators) -> Iterator[Dice]:
+def watched(own: Sequence[Generator] = ()) -> Iterator[Dice]:
     """Put back the global generators and a bot's `own` if they are drawn from. It is much quicker than `seeded`."""
     with IN_USE:
         dice = _watching(own)
@@ -82,7 +82,7 @@ def watched(own: OwnGenerators) -> Iterator[Dice]:
 @contextlib.contextmanager
 def without_dice() -> Iterator[None]:
     """For the whole run of an exact method, whose answer would hold for only one fall of the dice."""
-    dice = _watching(NO_GENERATORS)
+    dice = _watching(())
     yield
     if dice.were_thrown():
         raise GameError(
@@ -91,16 +91,24 @@ def without_dice() -> Iterator[None]:
         )
 
 
-def _watching(own: OwnGenerators) -> Dice:
+def _watching(own: Sequence[Generator]) -> Dice:
     # Dask plays on side threads and draws from Python's generator itself, so a draw there shows nothing.
     pythons = [_PYTHONS_GLOBAL] if threading.current_thread() is threading.main_thread() else []
-    return Dice([*pythons, _NUMPYS_GLOBAL, *own.generators])
+    return Dice([*pythons, _NUMPYS_GLOBAL, *own])
 
 
 def seed_globals(seed: int) -> None:
     """Call it only inside `seeded`, which puts them back."""
     _PYTHONS_GLOBAL.seed(seed)
     _NUMPYS_GLOBAL.seed(seed % 2**32)
+
+
+def _next_draw(generator: Generator) -> int:
+    if isinstance(generator, random.Random):
+        return generator.getrandbits(64)
+    if isinstance(generator, np.random.RandomState):
+        return int.from_bytes(generator.bytes(8))
+    return int(generator.random_raw())
 
 
 def reseed(generator: Generator, seed: list[int]) -> None:

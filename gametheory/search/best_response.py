@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gametheory.core.checks import has_ended
 from gametheory.core.grown_moves import Grower
 from gametheory.core.lookahead import Lookahead, Recipe
 from gametheory.core.positions import own_position
@@ -225,7 +226,7 @@ class _Facing:
         return self.ground.free or 1
 
     def moves(self) -> Sequence[Move]:
-        if not (self.turns_left and len(self.game.moves(1)) and len(self.game.moves(2))):
+        if not self.turns_left or has_ended(len(self.game.moves(1)), len(self.game.moves(2))):
             return []
         return self.game.moves(self.ground.free) if self.ground.free else [None]
 

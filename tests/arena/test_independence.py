@@ -1,11 +1,16 @@
 """A match's games are independent samples, whatever a bot keeps inside it and however many workers there are."""
 
 import contextlib
-import itertools
+import enum
 import os
 import pickle
 import random
+import sys
+import threading
+import tracemalloc
+import types
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -14,7 +19,8 @@ import gametheory as gt
 from gametheory import games
 from gametheory._runtime.workers import THIS_PROCESS, open_pool
 from gametheory.api import matches as competing
-from tests.arena.toys import Higher, from_a_cell, middle, write_module
+from tests.arena import cup, keepers
+from tests.arena.toys import Higher, as_a_cell, middle
 
 pytestmark = pytest.mark.usefixtures("in_a_scratch_folder")
 
@@ -38,29 +44,82 @@ def play(bot, workers, count=200, other="random", starts=None):
     return gt.match(bot, other, count, starts=starts or Higher(), store=None, workers=workers)
 
 
-OWN_DICE = {
-    "global": "rng = np.random.default_rng(0)\ndef bot(p): return int(rng.integers(3))",
-    "closure": "bot = (lambda rng: lambda p: rng.randrange(3))(random.Random(0))",
-    "default": "def bot(p, rng=np.random.RandomState(0)): return int(rng.normal() * 1e6) % 3",
-    "attribute": "class B:\n def __call__(s, p): return s.rng[0].randrange(3)\nbot = B()\nbot.rng = [random.Random(0)]",
-    "class": "class B:\n rng = np.random.default_rng(0)\n def f(s, p): return s.rng.integers(3)\nbot = B().f",
-    "method": "from random import choice\ndef bot(p): return choice(p.moves())",
-    "partial": "bot = functools.partial(lambda rng, p: rng.randrange(3), random.Random(0))",
-    "library": "from scipy.stats import randint\ndie = randint(0, 3)\ndef bot(p): return die.rvs()",
-    "module": "import cup\ndef bot(p): return cup.throw()",
-    "from a module": "from cup import throw\ndef bot(p): return throw()",
-}
+PLACES = {"module": vars(keepers), "cell": as_a_cell(keepers)}
 
 
-@pytest.mark.parametrize("source", OWN_DICE.values(), ids=OWN_DICE)
-def test_a_bot_with_its_own_generator_plays_the_same_fair_games_on_any_workers(source):
-    write_module("die", "import random\nrng = random.Random(0)")
-    write_module("cup", "import die\ndef throw(): return die.rng.randrange(3)")
-    bot = from_a_cell(source)["bot"]
-    here, there = play(bot, 1), play(bot, 2)
-    assert there.score == pytest.approx(0.5, abs=0.1)
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("name", keepers.THROWERS)
+def test_a_bot_with_its_own_generator_plays_the_same_fair_games_on_any_workers(name, place):
+    bot = PLACES[place]["THROWERS"][name]
+    here, there = play(bot, 1, 60, middle), play(bot, 2, 60, middle)
+    assert there.games["score"].value_counts().reindex([0, 0.5, 1]).between(9, 31).all()  # 20, within 3 deviations
     assert there.games[RESULTS].equals(here.games[RESULTS])
-    assert (len(there.games), there.notes) == (200, [])
+    assert (len(there.games), there.notes) == (60, [])
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("name", keepers.COUNTERS)
+def test_each_game_and_each_seat_has_a_fresh_copy(name, place, workers):
+    bot, starts = PLACES[place]["COUNTERS"][name], lambda seed: Higher(table=seed)
+    assert play(bot, workers, 8, middle, starts).score == 1
+    assert play(bot, workers, 2, bot).replay(0)[-1].named == (2, 2)
+    assert (PLACES[place]["calls"], PLACES[place]["Counter"].calls, cup.calls) == (0, 0, 0)
+
+
+def test_a_bot_draws_differently_from_each_seat():
+    bot = keepers.THROWERS["closure"]
+    assert set(play(bot, 1, 40, bot).games["score"]) == {0, 0.5, 1}
+
+
+def test_an_installed_bots_generator_is_seeded(monkeypatch):
+    library = types.ModuleType("library")
+    library.__file__ = str(Path(np.__file__).parent.with_name("library.py"))
+    library.generator = np.random.default_rng(0)
+    library.bot = types.FunctionType(keepers.in_a_global.__code__, vars(library))
+    library.rng, library.in_a_global = library.generator, library.bot
+    monkeypatch.setitem(sys.modules, "library", library)
+    first, again = (play(library.bot, 1, 20, middle).games["score"].tolist() for _ in range(2))
+    assert (first, len(first), set(first)) == (again, 20, {0, 0.5, 1})
+
+
+def test_large_arrays_are_not_copied_for_each_game():
+    weights = np.ones(1_000_000)
+    tracemalloc.start()
+    played = play(lambda position: int(2 * weights[-1]), 1, 4, middle)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert played.score == 1
+    assert peak < weights.nbytes / 2
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_copys_moves_are_still_the_games(workers):
+    class Hand(enum.Enum):
+        LOW, HIGH = range(2)
+
+    resign = object()
+
+    class Show(NamedTuple):
+        shown: tuple = ()
+
+        def player(self):
+            return len(self.shown) + 1
+
+        def moves(self):
+            return [*Hand, resign] if len(self.shown) < 2 else []
+
+        def play(self, move):
+            return Show((*self.shown, move))
+
+        def score(self):
+            return 1 if self.shown[0] is Hand.HIGH else -1
+
+    def high(position):
+        return Hand.HIGH if isinstance(position, Show) else None
+
+    played = play(high, workers, 2, lambda position: resign, lambda seed: Show())
+    assert (played.score, played.to_dict()["forfeits"], played.notes) == (1, 0, [])
 
 
 def test_a_bots_own_seed_still_matters():
@@ -77,66 +136,48 @@ def test_a_match_leaves_a_bots_generator_as_it_was():
     assert rng.random() == np.random.default_rng(0).random()
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "def bot(p):\n from die import rng\n return rng.randrange(3)",
-        "draws = (random.Random(k).randrange(3) for k in itertools.count())\ndef bot(p): return next(draws)",
-        "log = open(os.devnull, 'w')\ndef bot(p): return print(p, file=log) or random.randrange(3)",
-        "class B:\n rng = functools.cached_property(lambda s: random.Random(0))\n"
-        " def __call__(s, p): return s.rng.randrange(3)\nbot = B()",
-    ],
-    ids=["imports as it runs", "generator object", "open file", "generator made on first use"],
-)
-def test_a_bot_that_cannot_be_copied_plays_in_this_process(source):
-    write_module("die", "import random\nrng = random.Random(0)")
-    played = play(from_a_cell(source)["bot"], 2)
-    assert played.score == pytest.approx(0.5, abs=0.1)
-    assert "played in one process" in repr(played)
+class Locked:
+    """It cannot be pickled. It plays 0 on any call but its first."""
+
+    def __init__(self, seed=0):
+        self.lock, self.generator, self.calls = threading.Lock(), random.Random(seed), 0
+
+    def __call__(self, position):
+        self.calls += 1
+        return self.generator.randrange(1, 3) if self.calls == 1 else 0
 
 
-def test_workers_see_a_module_as_it_is_now():
-    write_module("config", "MOVE = 0")
-    cell = from_a_cell("import config\nconfig.MOVE = 2\ndef bot(p): return config.MOVE")
-    played = play(cell["bot"], 2, 2, middle)
-    assert (played.score, played.notes) == (1, [])
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_bot_that_cannot_be_copied_is_told_how_to_be_made(workers):
+    with pytest.raises(gt.GameError, match=r"Locked cannot be copied.*lock.*gt\.bot\(make="):
+        play(Locked(), workers)
+    assert gt.play_game(Locked(), middle, Higher()).forfeit == ""
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "turns = itertools.count()\ndef bot(p): return next(turns) % 3",
-        "x = 1\ndef bot(p):\n global x\n x = x * 48271 % (2**31 - 1)\n return x % 3",
-        "class B:\n seen = 0\n def __call__(s, p):\n  B.seen += 1\n  return 2 if B.seen > 5 else 0\nbot = B()",
-        "import counter\ndef bot(p): return counter.step()",
-    ],
-    ids=["counter", "home-made generator", "learner", "module"],
-)
-def test_workers_refuse_a_bot_whose_memory_changes_its_play(source):
-    write_module("counter", "calls = []\ndef step():\n calls.append(0)\n return len(calls) % 3")
-    with pytest.raises(gt.GameError, match=r"remembers earlier games.*\(position, player, random, memory\)"):
-        gt.match(from_a_cell(source)["bot"], "random", 20, starts=Higher(), workers=2)
-    assert gt.stored_games("matches.sqlite").empty
+def test_a_made_bot_is_new_and_seeded_in_each_game():
+    here, there = (play(gt.bot(make=Locked, seed=3), workers, 40, middle) for workers in (1, 2))
+    assert (there.a, len(there.games), set(there.games["score"]), there.notes) == ("Locked", 40, {0.5, 1}, [])
+    assert there.games[RESULTS].equals(here.games[RESULTS])
+    assert gt.play_game(gt.bot(make=Locked), lambda position: 0, Higher()).winner == 1
 
 
-def test_one_process_refuses_a_bot_that_learns_as_the_match_goes_on():
-    calls = itertools.count()
-    with pytest.raises(gt.GameError, match="results drift"):
-        play(lambda position: 0 if next(calls) < 100 else 2, 1)
+def test_a_maker_that_cannot_be_sent_plays_the_same_games_here():
+    lock, generator = threading.Lock(), random.Random(0)
+    bot = gt.bot(make=lambda: lambda position: lock and generator.randrange(3))
+    here, there = play(bot, 1, 20), play(bot, 2, 20)
+    assert there.games[RESULTS].equals(here.games[RESULTS])
+    assert "played in one process" in repr(there)
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "seen = {}\ndef bot(p): return seen.setdefault(p, 2)",
-        "@functools.cache\ndef top(n): return n and 1 + top(n - 1)\ndef bot(p): return top(2)",
-        "log = []\ndef bot(p): return log.append(p) or 2",
-        "class B:\n top = functools.cached_property(lambda s: 2)\n def __call__(s, p): return s.top\nbot = B()",
-    ],
-    ids=["dict", "functools", "log", "property"],
-)
-def test_a_cache_or_a_log_is_harmless(source):
-    played = play(from_a_cell(source)["bot"], 2, 4, middle)
+@pytest.mark.parametrize(("make", "cause"), [(lambda: 1 / 0, "ZeroDivisionError"), (list, "must return a function")])
+def test_a_faulty_maker_stops_the_match(make, cause):
+    with pytest.raises(gt.GameError, match=cause):
+        play(gt.bot(make=make), 1)
+
+
+def test_workers_see_a_module_as_it_is_now(monkeypatch):
+    monkeypatch.setattr(cup, "calls", 2)
+    played = play(lambda position: cup.calls, 2, 2, middle)
     assert (played.score, played.notes) == (1, [])
 
 
@@ -149,22 +190,19 @@ def test_memory_lasts_for_one_game():
     assert play(counting, 1, 6, starts=games.tic_tac_toe()).to_dict()["forfeits"] == 0
 
 
-def test_one_worker_pickles_nothing():
+def test_a_start_that_cannot_be_pickled_is_played_here():
     class Logged(Higher):
         def __reduce__(self):
             raise TypeError("not this")
 
-    with open(os.devnull, "w") as log:
-        ring = [log]
-        ring.append(ring)
-        played = play(gt.bot(lambda position, extra: len(extra), extra=ring), 1, 2, middle, Logged())
+    played = play(lambda position: 2, 2, 2, middle, Logged())
     assert (played.score, played.replay(0)[-1].named) == (1, (2, 1))
+    assert "played in one process" in repr(played)
 
 
-@pytest.mark.parametrize("draw", ["random.random()", "np.random.random()", "rng.random()"])
+@pytest.mark.parametrize("draw", [random.random, np.random.random, random.Random(0).random])
 def test_pairs_of_a_bot_that_seldom_strays_all_count(draw):
-    bot = from_a_cell(f"rng = random.Random(0)\ndef bot(p): return 0 if {draw} < 1e-9 else 2")["bot"]
-    assert [play(bot, workers, 20, middle).repeats for workers in (1, 2)] == [0, 0]
+    assert [play(lambda position: 2 * (draw() > 1e-9), workers, 20, middle).repeats for workers in (1, 2)] == [0, 0]
 
 
 def test_pairs_of_a_bot_with_unseen_dice_all_count():
@@ -179,14 +217,6 @@ def test_a_bot_that_holds_dice_but_never_throws_them_counts_once(workers):
     assert (len(played.games), played.repeats) == (2, 18)
 
 
-def test_a_start_that_pickling_changes_is_played_here():
-    class Forgetful(Higher):
-        def __reduce__(self):
-            return Higher, ()
-
-    assert play("random", 2, 4, starts=Forgetful((1,))).games["turns"].tolist() == [1] * 4
-
-
 def test_an_openspiel_start_made_from_a_string():
     pyspiel = pytest.importorskip("pyspiel")
     game = pyspiel.load_game("dots_and_boxes")
@@ -199,15 +229,33 @@ def test_an_openspiel_start_made_from_a_string():
 
 
 def test_a_worker_keeps_a_compiled_games_methods_from_game_to_game():
-    cell = from_a_cell(
-        "import gametheory as gt, typing\n@gt.compiled\nclass Once(typing.NamedTuple):\n left: int\n"
-        " def player(s): return 1\n def moves(s): return range(s.left)\n"
-        " def play(s, move): return Once(0)\n def score(s): return 0\n"
-        "def bot(p):\n method = type(p).play\n if not hasattr(method, 'seen'): open(NEW, 'a').write('x')\n"
-        " method.seen = True\n return 0"
-    )
-    cell["NEW"] = os.path.abspath("new")
-    assert play(cell["bot"], 2, 20, starts=cell["Once"](1)).notes == []
+    @gt.compiled
+    class Once(NamedTuple):
+        left: int
+
+        def player(self):
+            return 1
+
+        def moves(self):
+            return range(self.left)
+
+        def play(self, move):
+            return Once(0)
+
+        def score(self):
+            return 0
+
+    path = os.path.abspath("new")
+
+    def bot(position):
+        method = type(position).play
+        if not hasattr(method, "seen"):
+            with open(path, "a") as file:
+                file.write("x")
+        method.seen = True
+        return 0
+
+    assert play(bot, 2, 20, starts=Once(1)).notes == []
     assert len(Path("new").read_text()) <= 2
 
 
@@ -230,6 +278,22 @@ def test_a_game_that_changes_its_start_is_refused():
 
     with pytest.raises(gt.GameError, match="must return a new position"):
         play("random", 1, 4, starts=Pile())
+
+
+class Ambush(Higher):
+    """After the first turn, player 2 is left with no moves."""
+
+    def moves(self, player):
+        return [] if self.named and player == 2 else [0, 1]
+
+    def step(self, first, second):
+        return Ambush((first, second))
+
+
+@pytest.mark.parametrize("bot", ["random", lambda position, player: 0, "challenger:random"])
+def test_a_turn_for_only_one_player_is_the_games_fault(bot):
+    with pytest.raises(gt.GameError, match="only one player has moves"):
+        play(bot, 1, 2, bot, Ambush())
 
 
 def test_the_pool_runs_any_job(two_workers):

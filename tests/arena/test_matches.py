@@ -17,7 +17,7 @@ import gametheory as gt
 from gametheory import games
 from gametheory._runtime import workers
 from gametheory.api.bots import REGISTRY
-from gametheory.arena import fixtures, identity
+from gametheory.arena import schedule, store
 from gametheory.arena.matches import play_matches
 from gametheory.games import planetwars as pw
 from tests.arena.test_programs import wait_until
@@ -55,7 +55,7 @@ def test_a_stored_game_is_not_played_again(monkeypatch):
     first = gt.match("expander", "sniper", 4, workers=1)
     gt.match("expander", "sniper", 6, workers=1)
     assert stored() == 6
-    monkeypatch.setattr(fixtures, "referee_game", None)
+    monkeypatch.setattr(schedule, "referee_game", None)
     again = gt.match("expander", "sniper", 4, workers=1)
     assert again.games.equals(first.games)
     assert (first.reused, again.reused) == (0, 4)
@@ -66,12 +66,18 @@ def test_other_settings_seeds_or_code_are_never_mixed_in(monkeypatch):
         return set(gt.match(bot, "random", 2, starts=games.duel(), workers=1, **options).games["key"])
 
     keys = [play("alphabeta:plies=2"), play("alphabeta:plies=3"), play("alphabeta:plies=2", seed=1)]
-    monkeypatch.setattr(identity, "our_code", lambda: "edited")
+    monkeypatch.setattr(store, "our_code", lambda: "edited")
     assert len(play("alphabeta:plies=2").union(*keys)) == stored() == 8
 
 
-def test_a_killed_match_resumes():
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+
+
+def test_a_killed_match_leaves_no_workers_and_resumes():
     command = [sys.executable, "-m", "gametheory", "match", "expander", "turtle", "--games", "60", "--json"]
+    command.append("--workers=2")
 
     def some_are_stored():
         with contextlib.suppress(gt.GameError):
@@ -79,7 +85,9 @@ def test_a_killed_match_resumes():
 
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         wait_until(some_are_stored)
+        children = psutil.Process(process.pid).children()
         process.kill()
+    wait_until(lambda: not any(map(is_alive, children)))
     before = gt.stored_games("matches.sqlite")
     assert json.loads(subprocess.check_output(command))["games"] == stored() == 60 > len(before)
     assert gt.stored_games("matches.sqlite").head(len(before)).equals(before)
@@ -129,11 +137,11 @@ def test_cancelled_games_are_reported_and_finished_ones_are_kept(tmp_path):
             future.set_result(job(*arguments))
         return future
 
-    store, player = tmp_path / "games.sqlite", gt.bot("random")
-    pairing = fixtures.Pairing(player, player, fixtures.Starts(REGISTRY, games.tic_tac_toe(), 8, 0))
+    path, player = tmp_path / "games.sqlite", gt.bot("random")
+    pairing = schedule.Pairing(player, player, schedule.Starts(REGISTRY, games.tic_tac_toe(), 8, 0))
     with pytest.raises(ConnectionError, match="run the match again"):
-        play_matches([pairing], workers.Pool(submit, 4), store)
-    assert len(gt.stored_games(store)) == 4
+        play_matches([pairing], workers.Pool(submit, 4), path)
+    assert len(gt.stored_games(path)) == 4
 
 
 def test_games_on_threads_keep_their_own_global_seeds():
@@ -149,10 +157,14 @@ def test_games_on_threads_keep_their_own_global_seeds():
     assert together == list(map(play, range(8)))
 
 
-def test_a_function_with_its_own_generator_repeats_on_a_threaded_dask_worker():
+def test_a_function_plays_the_same_games_on_a_threaded_dask_worker():
+    held, turns = random.Random(0), []
+
     def dice(position, player, generator):
         time.sleep(0.001)
-        return generator.choice(list(position.moves()))
+        turns.append(position)
+        draws = sum(each.randrange(7) for each in (generator, held, random))
+        return list(position.moves())[(draws + len(turns)) % len(position.moves())]
 
     options = {"starts": games.connect_four(), "store": None}
     with LocalCluster(n_workers=1, threads_per_worker=4, host="127.0.0.1", dashboard_address=None) as cluster:

@@ -1,6 +1,7 @@
 """Which stored games a match may use."""
 
 import json
+import random
 import sqlite3
 import subprocess
 import sys
@@ -13,23 +14,23 @@ import pytest
 import gametheory as gt
 from gametheory import games
 from gametheory.games import planetwars as pw
-from tests.arena.toys import Higher, from_a_cell, middle
+from tests.arena.toys import Higher, middle
 
 pytestmark = pytest.mark.usefixtures("in_a_scratch_folder")
 
 
 class Reader:
-    """Plays the number in a file, and is interrupted when it runs out of `calls`."""
+    """Plays the number in a file. It is interrupted once it has been called `calls` times, as another file counts."""
 
     def __init__(self, move=None, calls=1000):
-        self.calls = calls
+        Path("calls").write_text(str(calls))
         if move is not None:
             Path("move").write_text(str(move))
 
     def __call__(self, position):
-        self.calls -= 1
-        if self.calls < 0:
+        if not (calls := int(Path("calls").read_text())):
             raise KeyboardInterrupt
+        Path("calls").write_text(str(calls - 1))
         return int(Path("move").read_text())
 
 
@@ -67,14 +68,13 @@ def test_built_in_games_can_be_played_afresh():
 
 
 def test_a_users_game_may_have_been_edited():
-    rules = from_a_cell(
-        "class Coin:\n done = False\n def player(s): return 1\n def moves(s): return [] if s.done else [0]\n"
-        " def play(s, move): return Landed()\n def score(s): return int(open('score').read())\n"
-        "class Landed(Coin): done = True"
-    )
+    class Edited(Higher):
+        def score(self):
+            return int(Path("score").read_text())
+
     for score in 1, -1:
         Path("score").write_text(str(score))
-        assert play("random", count=2, starts=rules["Coin"]()).games["score"][0] == (score > 0)
+        assert play("random", count=2, starts=Edited()).games["score"][0] == (score > 0)
 
 
 def test_a_program_may_have_been_edited():
@@ -87,63 +87,46 @@ def test_a_program_may_have_been_edited():
         assert play(bot, lambda position: [], 2, start).games["score"][0] == score
 
 
-def test_an_unfinished_match_resumes():
+def test_an_unfinished_match_goes_on_when_asked(capsys):
     interrupt(Reader(2, calls=13))
-    bot = Reader(calls=9)  # seven games are missing, and two are checked
-    resumed = play(bot)
-    assert (resumed.reused, bot.calls, stored()) == (13, 0, 20)
+    assert "reuse=True" in capsys.readouterr().err
+    resumed = play(Reader(calls=7), reuse=True)
+    assert (resumed.reused, stored()) == (13, 20)
     assert resumed.games["score"].equals(play(Reader(), store=None).games["score"])
-    assert play(Reader()).reused == 0
 
 
-def test_a_bot_with_an_unseeded_generator_resumes():
-    source = "g = np.random.default_rng()\ndef bot(p):\n if calls.pop(): return g.integers(3)\n raise KeyboardInterrupt"
-    interrupt(from_a_cell(f"calls = [0] + [1] * 12\n{source}")["bot"])
-    assert play(from_a_cell(f"calls = [1] * 99\n{source}")["bot"]).reused == 12
-
-
-@pytest.mark.parametrize(("edit", "reused"), [("", 3), ("# edited", 0)])
-def test_a_program_that_never_repeats_itself_resumes_unless_its_file_changed(edit, reused):
-    script = (
-        "import random, sys\nfor line in sys.stdin:\n"
-        " if line.split()[3:4] == ['1']: home = line.split()[1][0]\n"
-        " if line == 'go\\n': print(home, 2, random.randrange(10**9), '\\ngo', flush=True)\n"
-    )
-    Path("bot.py").write_text(script)
-    start = pw.parse("P 0 0 1 2000000000 0\nP 1 0 2 2000000000 0\nP 5 0 0 1 0", last_turn=1)
-    bot, calls = gt.program([sys.executable, "-S", "bot.py"], seconds=30), [1] * 99 + [0, 1, 1, 1]
-
-    def idle(position):
-        if not calls.pop():
-            raise KeyboardInterrupt
-        return []
-
-    interrupt(bot, idle, 4, start)
-    Path("bot.py").write_text(script + edit)
-    again = play(bot, idle, 4, start)
-    assert (again.reused, "could not be checked" in repr(again)) == (reused, bool(reused))
-
-
-def test_an_unfinished_match_starts_again_if_its_games_do_not_repeat():
+def test_an_unfinished_match_is_not_taken_for_another_bots():
     interrupt(Reader(0, calls=13), middle)
     again = play(Reader(2), middle)
     assert (again.score, again.reused, stored()) == (1, 0, 33)
-    assert "has changed since" in repr(again)
 
 
-def test_an_unfinished_match_starts_again_after_an_edit_that_its_games_would_not_show():
-    source = "def bot(p):\n if os.path.exists('stop') and p.table == 5: raise KeyboardInterrupt\n return {}"
-    starts = [Higher(table=number) for number in range(10)]
-    Path("stop").touch()
-    interrupt(from_a_cell(source.format("2"))["bot"], middle, starts=starts)
-    Path("stop").unlink()
-    assert play(from_a_cell(source.format("0 if p.table == 3 else 2"))["bot"], middle, starts=starts).score == 0.9
+def test_a_bot_with_an_unseeded_generator_goes_on():
+    def bot(calls):
+        reader, generator = Reader(2, calls), random.Random()
+        return lambda position: generator.randint(0, reader(position))
+
+    interrupt(bot(12))
+    assert play(bot(8), reuse=True).reused == 12
 
 
-@pytest.mark.parametrize(("move", "reused"), [(2, 5), (0, 0)])
-def test_the_check_works_against_a_bot_that_thinks_by_the_clock(move, reused):
-    interrupt(Reader(2, calls=5), "uct:seconds=0.01", 6)
-    assert play(Reader(move), "uct:seconds=0.01", 6).reused == reused
+def test_bots_that_differ_only_in_name_keep_their_own_games():
+    field = [gt.bot(lambda position, move=move: move, name=f"plays {move}") for move in range(3)]
+    first, again = (gt.round_robin(field, 2, starts=Higher(), workers=1, reuse=reuse) for reuse in (None, True))
+    assert (again.reused, again.cross_table.equals(first.cross_table)) == (6, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"reuse": True, "store": None}, "needs a store"),
+        ({"sprt": 20}, "two Elo leads"),
+        ({"scheduler": "unused"}, "not both"),
+    ],
+)
+def test_arguments_that_cannot_take_effect_are_refused(options, cause):
+    with pytest.raises(gt.GameError, match=cause):
+        play(middle, **options)
 
 
 @pytest.mark.parametrize("reuse", [None, True])
@@ -153,13 +136,14 @@ def test_a_forfeit_is_never_reused(reuse):
     assert (mended.score, mended.reused, stored()) == (1, 0, 7)
 
 
-def test_a_round_robin_resumes_as_a_whole_and_is_then_played_afresh():
-    def tournament(bot):
-        return gt.round_robin([bot, "random", middle], 10, starts=Higher(), workers=1)
+def test_a_round_robin_goes_on_as_a_whole_and_takes_nothing_from_an_earlier_one():
+    def tournament(bot, reuse=None):
+        return gt.round_robin([bot, "random", middle], 10, starts=Higher(), workers=1, reuse=reuse)
 
+    tournament(Reader(0))
     with pytest.raises(KeyboardInterrupt):
         tournament(Reader(2, calls=14))
-    assert "14 games were reused" in repr(tournament(Reader()))
+    assert "14 games were reused" in repr(tournament(Reader(), reuse=True))
     assert tournament(Reader(0)).cross_table.loc["Reader", "middle"] == 0
 
 
@@ -181,6 +165,8 @@ def test_a_store_from_the_first_release_opens_whole():
     }
     with closing(sqlite3.connect("matches.sqlite", isolation_level=None)) as old:
         old.executescript(f"CREATE TABLE games ({columns}); PRAGMA application_id=1735682169; PRAGMA user_version=1")
+        old.executescript("CREATE TABLE runs (match, number, code, salt, finished)")
+        old.execute("INSERT INTO runs VALUES ('match', 1, 'code', 7, 0)")
         for key, (start, moves) in old_games.items():
             packed = zlib.compress(json.dumps(moves).encode())
             row = (

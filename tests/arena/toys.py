@@ -1,5 +1,4 @@
-import importlib
-from pathlib import Path
+import inspect
 from typing import NamedTuple
 
 
@@ -26,13 +25,8 @@ def middle(position):
     return 1
 
 
-def write_module(name, source):
-    Path(f"{name}.py").write_text(source)
-    importlib.invalidate_caches()
-
-
-def from_a_cell(source):
-    """What a notebook's cell leaves behind."""
+def as_a_cell(module):
+    """What the module's source leaves behind when a notebook runs it."""
     cell = {"__name__": "__main__"}
-    exec("import functools, itertools, os, random\nimport numpy as np\n" + source, cell)
+    exec(inspect.getsource(module), cell)
     return cell

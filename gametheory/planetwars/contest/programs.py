@@ -8,7 +8,6 @@ import subprocess
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -47,10 +46,6 @@ class Program(Bot):
     def check(self, rules: AnyRules, start: object) -> None:
         if not isinstance(start, State):
             raise GameError(f"{self.name} is an outside program, and those play only Planet Wars")
-
-    def files(self) -> list[Path]:
-        named = (os.path.join(self.folder, word) for word in self.command)
-        return [Path(path) for path in named if os.path.isfile(path) and os.access(path, os.R_OK)]
 
     @property
     def calls_users_code(self) -> bool:
