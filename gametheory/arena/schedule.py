@@ -129,6 +129,10 @@ class Parcel:
         self._pickled = dumps((lineup.bots, lineup.shared))
         self._code = stores.our_code()
 
+    def __getstate__(self) -> dict[str, object]:
+        """A Dask worker may pass on one that it has opened."""
+        return {"_pickled": self._pickled, "_code": self._code}
+
     @functools.cached_property
     def _lineup(self) -> Lineup:
         if stores.our_code() != self._code:
