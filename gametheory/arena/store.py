@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, NamedTuple
 
 from gametheory.arena.replays import Replay
@@ -133,7 +133,7 @@ def our_code() -> str:
 
 
 def digest(data: object) -> str:
-    """A hash of `data`, in which functions and classes count only by name. What pickle refuses counts as it prints."""
+    """A hash of `data`, without the globals of its functions and classes. What pickle refuses counts as it prints."""
     stream = io.BytesIO()
     try:
         _ByValue(stream).dump(data)
@@ -152,12 +152,14 @@ class _ByValue(pickle.Pickler):
     def persistent_id(self, thing: object) -> str | None:
         if isinstance(thing, set | frozenset):
             return " ".join(sorted(map(digest, thing)))
+        if isinstance(thing, CodeType):
+            return digest((thing.co_code, thing.co_consts, thing.co_names))
         if not isinstance(thing, type | FunctionType):
             return None
         name = f"{thing.__module__}.{thing.__qualname__}"
         if name.startswith("gametheory.") and (cells := getattr(thing, "__closure__", None)):
             return f"{name} {digest([cell.cell_contents for cell in cells])}"
-        return name
+        return f"{name} {digest(thing.__code__)}" if isinstance(thing, FunctionType) else name
 
 
 def stored_games(path: str | PathLike[str]) -> "pd.DataFrame":

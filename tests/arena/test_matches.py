@@ -120,7 +120,7 @@ def test_dask_workers_that_join_late_find_games_waiting():
     cluster = LocalCluster(n_workers=0, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with ThreadPoolExecutor(1) as thread, cluster:
         there = thread.submit(gt.match, "random", "random", 40, scheduler=cluster.scheduler_address, **options)
-        wait_until(lambda: len(cluster.scheduler.tasks) == 40)
+        wait_until(lambda: len(cluster.scheduler.tasks) >= 40)
         cluster.scale(1)
         assert there.result(60).games[RESULTS].equals(gt.match("random", "random", 40, **options).games[RESULTS])
 
