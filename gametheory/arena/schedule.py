@@ -20,6 +20,7 @@ from gametheory.arena.referee import check_bots, referee_game
 from gametheory.arena.registry import Registry
 from gametheory.arena.rules import AnyRules
 from gametheory.arena.store import Record, Store, digest, pack
+from gametheory.core.guard import left_unchanged
 from gametheory.core.rng import IN_USE
 from gametheory.errors import GameError, whole_number
 
@@ -152,6 +153,8 @@ class Pairing:
         for start in starts.known:
             self._check(start)
         game = Holdings([start.position for start in starts.known])
+        with left_unchanged(starts[0].position):
+            pass  # its trial of a few moves is all that is wanted
         self.lineup = Lineup((a, b), game.objects)
         self.is_built_in = a.is_built_in and b.is_built_in and game.is_built_in
         self._settings = a.settings(), b.settings()
