@@ -21,11 +21,11 @@ from gametheory.core.protocols import (
     reward_of,
     unordered_moves_of,
 )
+from gametheory.core.streams import CompiledStream, Source, Stream, count, share_along
 from gametheory.core.turns import AtOnce
 from gametheory.matrix.sampled.tally import Integers
 from gametheory.matrix.types import Floats
 from gametheory.search.budget import MAX_DEPTH, TO_THE_END
-from gametheory.search.playouts.streams import CompiledStream, Source, Stream, count, share_along
 from gametheory.search.runner import BAD_CHANCES, DONE, NOT_A_NUMBER, TOO_DEEP, MoveCheck
 
 _STREAM_LENGTH = 2**40

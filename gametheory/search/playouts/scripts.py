@@ -15,9 +15,9 @@ from gametheory._runtime.kernel import allocating_helper
 from gametheory._runtime.methods import add_method, methods_of
 from gametheory.core.compiled import Implementation
 from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, index_of, name_of
+from gametheory.core.streams import Source, holds, nth, unmasked
 from gametheory.errors import GameError, IllegalMoveError
 from gametheory.search.playouts.playout import Policies, any_move, draw
-from gametheory.search.playouts.streams import Source, holds, nth, unmasked
 from gametheory.search.playouts.unlisted import Unlisted
 
 Answer: TypeAlias = Move | Mapping[Move, float]

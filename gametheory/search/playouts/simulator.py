@@ -20,6 +20,7 @@ from gametheory.core.compiled import is_compiled
 from gametheory.core.guard import left_unchanged
 from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, has_method, is_script, name_of, offers
 from gametheory.core.rng import Dice, global_generator, seed_globals, seeded
+from gametheory.core.streams import Stream
 from gametheory.errors import GameError, LimitError
 from gametheory.matrix.sampled.tally import Integers
 from gametheory.matrix.types import Floats
@@ -35,7 +36,6 @@ from gametheory.search.playouts.playout import (
     play_cells,
 )
 from gametheory.search.playouts.scripts import PlainPolicies, Script, compiled_policies
-from gametheory.search.playouts.streams import Stream
 from gametheory.search.playouts.unlisted import Unlisted
 from gametheory.search.runner import DONE, TOO_DEEP, fault_error
 
