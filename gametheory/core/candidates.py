@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametheory._runtime.kernel import is_ours
-from gametheory.core.checks import check_is_new, has_ended
+from gametheory.core.checks import check_is_new
 from gametheory.core.evaluators import BY_SCORE, checked_payoffs
 from gametheory.core.protocols import (
     Evaluator,
@@ -18,6 +18,7 @@ from gametheory.core.protocols import (
     as_sequence,
     chances_of,
     describe,
+    has_ended,
     has_method,
     has_usable_key,
     index_of,
@@ -266,7 +267,7 @@ class Lookahead:
     def recipe(self) -> "Recipe":  # leftover
         given = self._candidates
         is_own = given.score and getattr(given.evaluate, "__self__", None) is getattr(given.score, "__self__", given)
-        return Recipe(**vars(given) | {"evaluate": None if is_own else given.evaluate, "evaluator": given.evaluate})
+        return replace(Recipe(**vars(given)), evaluate=None if is_own else given.evaluate, evaluator=given.evaluate)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple, SupportsFloat, TypeGuard, cast
 
 from gametheory._runtime.kernel import allocating_helper
-from gametheory.core.protocols import BOTH_MOVE_RULE as BOTH_MOVE_RULE
 from gametheory.core.protocols import (
     EVERYTHING,
     HIDDEN_INFORMATION,

@@ -1,10 +1,12 @@
 """What a search checks of a user's game before and after it runs. `check_game` goes deeper.
 
 It plays two short random lines, and then plays them again. A position must give the same answers afterwards, and a
-move the same result. A cache changes no answer, and is filled only once, so it passes.
+move the same result. A cache changes no answer, is filled only once, and is not a list, a set or an array in a public
+field, so it passes.
 """
 
 import contextlib
+import functools
 import io
 import math
 import pickle
@@ -39,6 +41,7 @@ from gametheory.core.protocols import (
     chances_of,
     has_method,
     has_usable_key,
+    is_script,
     key_of,
     moves_by_mover,
     offers,
@@ -56,6 +59,7 @@ Result = TypeVar("Result")
 
 _TURNS_TRIED = 8, 2  # in each line
 _LINES_TO_BLAME, _TURNS_TO_BLAME = 8, 16
+_ASKS_FOR_NOISE = 30
 _MOST_BYTES = 2**17
 _GENERATORS = random.Random, np.random.RandomState, np.random.Generator
 
@@ -138,7 +142,7 @@ class Trial:
         """The position after one turn of these `moves`, if they keep the rules."""
         self._ask(self._root, math.inf)
         with without_dice():
-            after = after_moves(self._start, moves)
+            after = self._move(self._start, moves, skipped="__")
         self._add(Step(self._start, (), tuple(moves), after), math.inf)
         self._repeat()
         return after
@@ -146,18 +150,32 @@ class Trial:
     def _play(self, most_turns: int) -> None:
         draw, bound = random.Random(0), bound_of(self._start)
         self._ask(self._root, bound)
-        can_play = (self._lists_moves or self._start is not self._root) and (
-            has_method(self._root, "step") or has_method(self._root, "play")
-        )
-        for turns in _TURNS_TRIED if can_play else ():
-            for step in random_line(self._start, draw, min(turns, most_turns)):
-                if self._may_throw_dice and any(map(callable, step.moves)):
-                    break  # only a playout can play a script
+        has_moves = self._lists_moves or self._start is not self._root
+        can_move = has_method(self._root, "step") or has_method(self._root, "play")
+        for turns in _TURNS_TRIED if has_moves and can_move else ():
+            for step in random_line(self._start, draw, min(turns, most_turns), self._move):
+                if self._has_script(step.moves):
+                    break
                 self._add(step, bound)
         # Alpha-beta stops at the first move that reaches the bound, and would never see a later one pass it.
         if bound < math.inf and most_turns and takes_turns(self._start) and not chances_of(self._start):
             for move in self._start.moves():
                 _check_result(facts_of(self._start.play(move)), bound)
+
+    def _has_script(self, moves: Sequence[Move]) -> bool:
+        """Only a playout can play one."""
+        return self._may_throw_dice and any(map(is_script, moves))
+
+    def _move(self, position: Position, moves: Sequence[Move], skipped: str = "_") -> Position:
+        """A write to a shared board may show in no answer until the game ends, and a repeat of it adds nothing."""
+        if self._has_script(moves):
+            return position
+        boards = _boards(own_position(position), skipped) if self._at_first else []
+        before = _copied(boards)
+        own_position(after := after_moves(position, moves))
+        if _copied(boards) != before:
+            raise not_new(self._root)
+        return after
 
     def _add(self, step: Step, bound: float) -> None:
         before, after = own_position(step.position), own_position(step.after)
@@ -193,7 +211,7 @@ class Trial:
         if repeats and self._pickled(self._root) != before:
             raise not_new(self._root)
         for again, (_, moves, after, answers) in zip(repeats, self._moves, strict=True):
-            if not self._may_throw_dice and self._differs(again, answers, lambda after=after: self._pickled(after)):
+            if not self._may_throw_dice and self._differs(again, answers, after):
                 raise GameError(
                     f"{'step' if len(moves) == 2 else 'play'}() gave two different results: it must return a new "
                     "position, the same one each time. List what is random in chances(), or sample it with "
@@ -205,21 +223,23 @@ class Trial:
         if (held := self._pickled(self._root)) is not None and held == self._at_first:
             return held
         try:
-            has_changed = any(self._differs(position, answers, lambda: None) for position, answers in self._asked)
+            has_changed = any(self._differs(position, answers) for position, answers in self._asked)
         except Exception:  # it answered before
             has_changed = True
         if has_changed:
             raise not_new(self._root)
         return self._pickled(self._root)
 
-    def _differs(self, position: UsersPosition, earlier: _Answers, held: Callable[[], bytes | None]) -> bool:
-        """A new estimate is only noise if the position holds what the earlier one `held`, or if it varies again."""
+    def _differs(self, position: UsersPosition, earlier: _Answers, twin: UsersPosition = None) -> bool:
+        """A new estimate is only noise if it varies again, or if the `twin` that gave the old one holds the same."""
         now = self._answers(position)
         if (now.facts, now.key) != (earlier.facts, earlier.key):
             return True
-        if now.estimate == earlier.estimate or ((data := held()) and data == self._pickled(position)):
+        if now.estimate == earlier.estimate:
             return False
-        return all(_estimate(position) == now.estimate for _ in range(30))
+        if twin is not None and (held := self._pickled(twin)) and held == self._pickled(position):
+            return False
+        return all(_estimate(position) == now.estimate for _ in range(_ASKS_FOR_NOISE))
 
     def _pickled(self, position: UsersPosition) -> bytes | None:
         """What the position holds, only to be compared, or None if that is too much or cannot be pickled."""
@@ -245,9 +265,24 @@ class _DataPickler(pickle.Pickler):
         super().__init__(file, protocol=5)
         self._skipped = ModuleType, *skipped
 
-    def reducer_override(self, thing: object) -> object:
+    def reducer_override(self, thing: object) -> tuple[type, tuple[()]]:
         is_skipped = thing is not tuple and (callable(thing) or isinstance(thing, self._skipped))
         return (tuple, ()) if is_skipped else NotImplemented
+
+
+def _boards(position: UsersPosition, skipped: str) -> list[object]:
+    """The lists, sets and arrays in those of its fields whose names do not start with `skipped`."""
+    names = getattr(position, "_fields", None) or getattr(position, "__dict__", getattr(position, "__slots__", ()))
+    fields = [getattr(position, name, None) for name in names if not name.startswith(skipped)]
+    return [field for field in fields if isinstance(field, (list, set, bytearray, np.ndarray))]
+
+
+def _copied(board: object) -> object:
+    if isinstance(board, list):
+        return [*map(_copied, board)]
+    if isinstance(board, np.ndarray | bytearray):
+        return np.asarray(board).tobytes()
+    return frozenset(board) if isinstance(board, set) else board
 
 
 def _estimate(position: UsersPosition) -> object:
@@ -299,4 +334,4 @@ def _draws_harmlessly(start: Position, turns: int) -> bool:
         if candidates.evaluate and len(sides[0]):
             candidates.payoffs(position, sides[0][:1], sides[1][:1])
 
-    return any(_watched(lambda position=position: consider(position))[1] for position in positions)
+    return any(_watched(functools.partial(consider, position))[1] for position in positions)

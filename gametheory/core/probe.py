@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.core.checks import checked_chances, has_ended
-from gametheory.core.protocols import Move, Position, after_moves, has_usable_key, key_of, moves_by_mover
+from gametheory.core.checks import checked_chances
+from gametheory.core.protocols import Move, Position, after_moves, has_ended, has_usable_key, key_of, moves_by_mover
 
 _LONGEST_RUN_OF_CHANCE = 10_000
 _LONGEST_LINE, _MOST_RETRIES, _MOST_REPEATS = 1024, 4, 20

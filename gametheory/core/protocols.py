@@ -56,7 +56,7 @@ Evaluator: TypeAlias = Callable[[UsersPosition, Sequence[Move], Sequence[Move]],
 """(position, rows, cols) -> player 1's payoff for every pair of moves, this turn's reward included."""
 
 
-Parts: TypeAlias = Any  # a `core.candidates.Candidates`, whose module imports this one
+OwnCandidates: TypeAlias = Any  # a `Candidates`, whose module imports this one
 
 
 class OptionalMethods(Protocol):
@@ -98,7 +98,7 @@ class OptionalMethods(Protocol):
     def simultaneous_form(self) -> SimultaneousPosition:
         """For a turn-taking game that can also be played at once: the form that `compare` and `nash_search` use."""
 
-    def default_parts(self, candidates: int | None, settings: object, /) -> Parts:
+    def default_parts(self, candidates: int | None, settings: object, /) -> OwnCandidates:
         """The `Candidates` of a game with too many moves to list, for this position and those that follow from it."""
 
 

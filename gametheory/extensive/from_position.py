@@ -8,10 +8,19 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from gametheory._runtime.progress import progress_bar
-from gametheory.core.checks import check_is_new, checked_chances, checked_number, has_ended, information_of
+from gametheory.core.checks import check_is_new, checked_chances, checked_number, information_of
 from gametheory.core.guard import exactly
 from gametheory.core.positions import check_methods
-from gametheory.core.protocols import EVERYTHING, Move, UsersPosition, describe, index_of, is_simultaneous, offers
+from gametheory.core.protocols import (
+    EVERYTHING,
+    Move,
+    UsersPosition,
+    describe,
+    has_ended,
+    index_of,
+    is_simultaneous,
+    offers,
+)
 from gametheory.errors import GameError, LimitError
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.nodes import (

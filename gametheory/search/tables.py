@@ -9,8 +9,11 @@ A key has one entry, the latest, until a position turns up nearer to the depth l
 the game has loops, or paths of unequal length. From then on each depth has an entry of its own as well.
 """
 
+import gc
 import math
+import sys
 from collections.abc import Hashable
+from types import FunctionType, ModuleType
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,7 +23,6 @@ from gametheory._runtime.hashing import fingerprint, scramble
 from gametheory._runtime.kernel import helper
 from gametheory._runtime.methods import compile_methods
 from gametheory.core.protocols import Move
-from gametheory.search.sizes import SizeMeter
 
 Entry = tuple[float, float, int, Move]
 MISSING: Entry = (-math.inf, math.inf, 0, 0)
@@ -29,6 +31,7 @@ _SLOT = np.dtype([("key", "i8"), ("low", "f8"), ("high", "f8"), ("move", "i4"), 
 _WAYS = 8
 _FIRST_BUCKETS = 64
 _MOST_BUCKETS_WIPED = 1024
+_MOST_OBJECTS = 100_000  # that are measured of one entry
 _DICT_SLOT_BYTES = 120  # at the worst moment, while the dict is being copied into a larger one
 _BUCKETS, _MASK, _ENTRIES, _BY_DEPTH = range(4)
 _AT_DEPTH = object()  # keeps the keys of single depths apart from any game's
@@ -143,6 +146,28 @@ def _split(table: HashTable) -> None:
     table.counts[_BUCKETS] += 1
     if new == mask:
         table.counts[_MASK] = 2 * mask + 1
+
+
+class SizeMeter:
+    """Measures samples. What they share with earlier samples, such as a table of rules, does not count."""
+
+    def __init__(self) -> None:
+        self._seen: dict[int, object] = {}
+        self._has_first = False
+        self.largest = 0
+
+    def measure(self, sample: object) -> None:
+        size, waiting = 0, [sample]
+        for _ in range(_MOST_OBJECTS):
+            if not waiting:
+                break
+            thing = waiting.pop()
+            if id(thing) not in self._seen and not isinstance(thing, type | ModuleType | FunctionType):
+                self._seen[id(thing)] = thing
+                size += sys.getsizeof(thing) + 16  # the allocator rounds up
+                waiting += [thing.base] if isinstance(thing, np.ndarray) else gc.get_referents(thing)
+        # The first sample is charged for all that is shared, so it says little about the next.
+        self.largest, self._has_first = max(self.largest, size) if self._has_first else 0, True
 
 
 class DictTable:

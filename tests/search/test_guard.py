@@ -131,6 +131,31 @@ def test_a_change_that_no_early_answer_shows(turns, evaluate):
         gt.compare(Ledger(turns), depth=turns, evaluate=evaluate)
 
 
+@pytest.mark.parametrize("board", [[[0] * 6 for _ in range(6)], np.zeros((6, 6))], ids=type)
+def test_a_write_to_a_shared_board_that_shows_only_at_a_distant_end(board):
+    class Paint(NamedTuple):
+        board: object
+        turns: int = 12
+
+        def player(self):
+            return 1 + self.turns % 2
+
+        def moves(self):
+            return range(36 if self.turns else 0)
+
+        def play(self, cell):
+            rows = self.board[:]
+            rows[cell // 6][cell % 6] = 1
+            return Paint(rows, self.turns - 1)
+
+        def score(self):
+            return 0 if self.turns else np.sum(self.board)
+
+    assert "must return a new position" in repr(gt.check_game(Paint(board), 1))
+    with pytest.raises(gt.GameError, match="must return a new position"):
+        gt.alphabeta(Paint(board), nodes=100)
+
+
 def test_a_change_by_one_move_of_many():
     class Wound(NamedTuple):
         health: list

@@ -7,7 +7,6 @@ import numpy as np
 
 from gametheory import display
 from gametheory.core.candidates import own_position
-from gametheory.core.checks import has_ended
 from gametheory.core.guard import check_rules
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import (
@@ -17,6 +16,7 @@ from gametheory.core.protocols import (
     Position,
     UsersPosition,
     chances_of,
+    has_ended,
     has_method,
     index_of,
     is_simultaneous,
@@ -41,8 +41,8 @@ from gametheory.search.mcts.simulation import (
 )
 from gametheory.search.mcts.tree import Tree, TreePolicy, compiled_tree, plain_tree, trimmed
 from gametheory.search.runner import DEFAULT_MEMORY, Runner
-from gametheory.search.sizes import SizeMeter
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
+from gametheory.search.tables import SizeMeter
 
 _RULES = {"uct": UCT, "exp3": EXP3, "regret": REGRET}
 _EXPLORATION = {UCT: 0.7, EXP3: 0.2, REGRET: 0.4}

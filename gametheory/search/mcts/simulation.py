@@ -16,9 +16,9 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from gametheory._runtime.kernel import helper, kernel
-from gametheory.core.checks import are_probabilities, has_ended
+from gametheory.core.checks import are_probabilities
 from gametheory.core.compiled import enqueue
-from gametheory.core.protocols import SimultaneousPosition, chances_of, reward_of
+from gametheory.core.protocols import SimultaneousPosition, chances_of, has_ended, reward_of
 from gametheory.search.mcts.tree import Counts, Tree
 from gametheory.search.playouts.playout import AtRandom, draw, play_out
 from gametheory.search.runner import ASKING, BAD_CHANCES, DONE, NOT_A_NUMBER, PAUSED, STOP, Control, Features, MoveCheck

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gametheory.core.candidates import own_position
 from gametheory.core.policies import TrustedPolicy
-from gametheory.core.positions import own_position
 from gametheory.core.protocols import (
     Move,
     Position,

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from gametheory.core.checks import bound_of, has_ended
-from gametheory.core.protocols import Move, MoveGenerator, UsersPosition, is_script, offers
+from gametheory.core.checks import bound_of
+from gametheory.core.protocols import Move, MoveGenerator, UsersPosition, has_ended, is_script, offers
 from gametheory.errors import GameError, LimitError, whole_number
 from gametheory.matrix.sampled.confidence import Interval
 from gametheory.matrix.sampled.result import Estimate

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from gametheory._runtime.kernel import allocating_helper, kernel
 from gametheory._runtime.methods import compile_methods
-from gametheory.core.checks import are_probabilities, has_ended
+from gametheory.core.checks import are_probabilities
 from gametheory.core.compiled import Implementation
 from gametheory.core.protocols import (
     Move,
     SimultaneousPosition,
     UsersPosition,
     chances_of,
+    has_ended,
     reward_of,
     unordered_moves_of,
 )
