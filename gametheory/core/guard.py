@@ -1,8 +1,7 @@
 """What a search checks of a user's game before and after it runs. `check_game` goes deeper.
 
 It plays two short random lines, and then plays them again. A position must give the same answers afterwards, and a
-move the same result. A cache changes no answer, is filled only once, and is not a list, a set or an array in a public
-field, so it passes.
+move the same result. A cache changes no answer, is filled only once, and is a dict or a new field, so it passes.
 """
 
 import contextlib
@@ -91,7 +90,7 @@ def check_rules(position: Position, turns: int) -> None:
     exactly(lambda: None, position, turns)
 
 
-def left_unchanged(position: Position, turns: int = _TURNS_TRIED[0]) -> contextlib.AbstractContextManager[None]:
+def left_unchanged(position: UsersPosition, turns: int = _TURNS_TRIED[0]) -> contextlib.AbstractContextManager[None]:
     """For a method in which the game may throw dice: it refuses only moves that change the position."""
     game = unwrapped(position)
     if is_ours(type(own_position(game))):
@@ -142,7 +141,7 @@ class Trial:
         """The position after one turn of these `moves`, if they keep the rules."""
         self._ask(self._root, math.inf)
         with without_dice():
-            after = self._move(self._start, moves, skipped="__")
+            after = self._move(self._start, moves)
         self._add(Step(self._start, (), tuple(moves), after), math.inf)
         self._repeat()
         return after
@@ -166,13 +165,14 @@ class Trial:
         """Only a playout can play one."""
         return self._may_throw_dice and any(map(is_script, moves))
 
-    def _move(self, position: Position, moves: Sequence[Move], skipped: str = "_") -> Position:
+    def _move(self, position: Position, moves: Sequence[Move]) -> Position:
         """A write to a shared board may show in no answer until the game ends, and a repeat of it adds nothing."""
         if self._has_script(moves):
             return position
-        boards = _boards(own_position(position), skipped) if self._at_first else []
+        boards = _boards(own_position(position)) if self._at_first else []
         before = _copied(boards)
-        own_position(after := after_moves(position, moves))
+        after = after_moves(position, moves)
+        own_position(after)  # over candidates, the move is made only now
         if _copied(boards) != before:
             raise not_new(self._root)
         return after
@@ -270,10 +270,10 @@ class _DataPickler(pickle.Pickler):
         return (tuple, ()) if is_skipped else NotImplemented
 
 
-def _boards(position: UsersPosition, skipped: str) -> list[object]:
-    """The lists, sets and arrays in those of its fields whose names do not start with `skipped`."""
+def _boards(position: UsersPosition) -> list[object]:
+    """The lists, sets and arrays in its fields."""
     names = getattr(position, "_fields", None) or getattr(position, "__dict__", getattr(position, "__slots__", ()))
-    fields = [getattr(position, name, None) for name in names if not name.startswith(skipped)]
+    fields = [getattr(position, name, None) for name in names]
     return [field for field in fields if isinstance(field, (list, set, bytearray, np.ndarray))]
 
 
