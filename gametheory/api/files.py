@@ -108,8 +108,7 @@ def _read(path: Path, options: Options) -> "MatrixGame | ExtensiveGame":
     if suffix == ".efg" or start.startswith("EFG 2 "):
         from gametheory.extensive.efg import parse_efg
 
-        if options != Options():
-            raise GameError("a tree takes none of the options for tables")
+        options.refuse("a tree")
         return parse_efg(path.read_text(encoding="utf-8-sig"))
     if suffix not in _FORMATS:
         raise GameError(f"the format {suffix or 'of a file with no ending'} is not one of {', '.join(_FORMATS)}")
@@ -119,6 +118,8 @@ def _read(path: Path, options: Options) -> "MatrixGame | ExtensiveGame":
             array = np.array(np.lib.format.open_memmap(path, mode="r"))  # this never unpickles
         except (ValueError, SyntaxError, TokenError) as error:
             raise GameError(f"this is not an .npy table of numbers: {error}") from None
+        if array.dtype.kind != "U":
+            options.refuse("an .npy file of numbers", "decimal")
         return read_table(as_table(array, options), options).to_game()
     if suffix in _WORKBOOKS:
         lines, delimiter, may_be_ours = sheet_lines(path, options.sheet, MAX_FILE_BYTES), "\t", False

@@ -22,12 +22,13 @@ from gametheory.extensive.nodes import (
     as_fraction,
     check_size,
     distinct,
-    exact_shares,
     name_sets,
     sets_of,
+    shares_of,
     unnamed_outcome,
 )
-from gametheory.matrix.files.nfg import FULL_NAMES, TOKEN, for_gambit, quoted, unquoted
+from gametheory.matrix.files.nfg import FULL_NAMES, Tokens, for_gambit, quoted
+from gametheory.matrix.types import Number
 
 _NODE_LINE = re.compile(r'^[ \t]*[cpt][ \t]+"', re.MULTILINE)
 _NO_NAME = re.compile(r"\s*|\(\d,\d+\)")  # many files only number their sets, as (1,2)
@@ -39,66 +40,16 @@ _Payoffs: TypeAlias = tuple[Fraction, Fraction]
 _NOTHING = Fraction(0), Fraction(0)
 
 
-class _Tokens:
-    """`next` is the token that has yet to be taken, and is empty at the end of the file."""
-
-    def __init__(self, text: str) -> None:
-        self._text, self._matches = text, TOKEN.finditer(text)
-        self._at = self._next_at = 0
-        self.next = ""
-        self.full_names: dict[str, str] = {}
-        self._advance()
-
-    def _advance(self) -> str:
-        token, self._at = self.next, self._next_at
-        found = next(self._matches, None)
-        self.next, self._next_at = (found[0], found.start()) if found else ("", self._at)
-        return token
-
-    @property
-    def line(self) -> int:
-        """That of the last token taken."""
-        return self._text.count("\n", 0, self._at) + 1
-
-    @property
-    def has_text(self) -> bool:
-        return self.next.startswith('"') and len(self.next) > 1
-
-    def take(self, what: str, fits: bool = True) -> str:
-        token = self._advance()
-        if not token:
-            raise GameError(f"the file ends before {what}")
-        if not fits:
-            raise GameError(f"expected {what}, not {token[:40]!r}")
-        return token
-
-    def skip(self, token: str) -> bool:
-        return self.next == token and bool(self._advance())
-
-    def text(self, what: str) -> str:
-        text = unquoted(self.take(f"{what} in straight quotes", self.has_text))
-        return self.full_names.get(text, text)
-
-    def whole(self, what: str) -> int:
-        return int(self.take(what, self.next.isdecimal() and len(self.next) < 12))
-
-    def number(self, what: str) -> Fraction:
-        return as_fraction(self.take(what, not self.next.startswith(('"', "{", "}"))))
-
-
 def parse_efg(text: str) -> ExtensiveGame:
     check_size(sum(1 for _ in itertools.islice(_NODE_LINE.finditer(text), MAX_NODES + 1)), 0)
-    tokens = _Tokens(text)
-    try:
+    with Tokens(text) as tokens:
         return _Reader(tokens).game()
-    except GameError as error:
-        raise type(error)(f"line {tokens.line}: {error}") from None
 
 
 class _Reader:
     """A set or an outcome is spelled out where it first appears, and after that its number is enough."""
 
-    def __init__(self, tokens: _Tokens) -> None:
+    def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
         self._sets: dict[tuple[int, int], InformationSet] = {}
         self._outcomes: dict[int, _Payoffs] = {0: _NOTHING}
@@ -134,14 +85,7 @@ class _Reader:
     def _heading(self) -> list[str]:
         """The title and the players."""
         tokens = self._tokens
-        if not (tokens.skip("EFG") and tokens.skip("2") and (tokens.skip("R") or tokens.skip("D"))):
-            raise GameError('an .efg file starts with EFG 2 R "title" { players }')
-        names = [tokens.text("the title")]
-        tokens.take("{ and the players", tokens.next == "{")
-        while not tokens.skip("}"):
-            names.append(tokens.text("a player's name"))
-        if len(names) != 3:
-            raise GameError(f"only two-player games are handled, and this one has {len(names) - 1} players")
+        names = tokens.heading("EFG", "2")
         if tokens.has_text and (comment := tokens.text("a comment")).startswith(FULL_NAMES):
             with contextlib.suppress(ValueError, TypeError):
                 kept = dict(json.loads(unquote(comment.removeprefix(FULL_NAMES))))
@@ -172,7 +116,7 @@ class _Reader:
             raise GameError(f"information set {number} had other {what} before. Give a new set a new number")
         return known
 
-    def _moves(self, player: int) -> tuple[list[str], list[Fraction]]:
+    def _moves(self, player: int) -> tuple[list[str], list[Number]]:
         tokens = self._tokens
         words: list[str] = []
         shares: list[Fraction] = []
@@ -187,7 +131,7 @@ class _Reader:
             raise GameError("a node that is not a leaf needs at least one move")
         if shares:
             _check_probabilities(shares, written)
-        return [*map(str, distinct(words))], exact_shares(shares)
+        return [*map(str, distinct(words))], shares_of(shares, exact=True)
 
     def _outcome(self) -> _Payoffs:
         tokens = self._tokens
@@ -195,8 +139,7 @@ class _Reader:
         if tokens.has_text:
             tokens.text("the outcome's name")
         if tokens.skip("{"):
-            payoffs = tokens.number("player 1's payoff"), tokens.number("player 2's payoff")
-            tokens.take("} after two payoffs, written with decimal points", tokens.next == "}")
+            payoffs = tokens.payoffs()
             if self._outcomes.setdefault(number, payoffs) != payoffs:
                 before = "had other payoffs before" if number else "stands for no payoffs"
                 raise GameError(f"outcome {number} {before}. Give a new outcome a new number")
@@ -240,7 +183,7 @@ def format_efg(game: ExtensiveGame) -> str:
         moves = [*map(written, node.words)]
         if node.player != CHANCE:
             return f'p "" {node.player} {sets[node]} {written(set_names[node])} {{ {" ".join(moves)} }} 0'
-        shares = exact_shares(map(as_fraction, node.probabilities))
+        shares = shares_of(node.probabilities, exact=True)
         listed = " ".join(f"{move} {share}" for move, share in zip(moves, shares, strict=True))
         return f'c "" {sets[node]} "" {{ {listed} }} 0'
 

@@ -4,7 +4,6 @@ import functools
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import TypeAlias
 
 from gametheory import display
@@ -126,8 +125,8 @@ def check_size(nodes: float, depth: int) -> None:
         )
 
 
-def exact_shares(probabilities: Iterable[Fraction]) -> list[Fraction]:
-    """Probabilities that may have been rounded, scaled to sum to exactly 1."""
-    shares = list(probabilities)
+def shares_of(probabilities: Iterable[Number], exact: bool) -> list[Number]:
+    """Chance's probabilities, which may have been rounded, scaled to sum to 1."""
+    shares: list[Number] = [*map(as_fraction if exact else float, probabilities)]
     total = sum(shares)
     return [share / total for share in shares]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametheory.errors import GameError
-from gametheory.extensive.nodes import CHANCE, InformationSet, Node, as_fraction, exact_shares
+from gametheory.extensive.nodes import CHANCE, InformationSet, Node, as_fraction, shares_of
 from gametheory.matrix.types import Number, Numbers
 
 
@@ -94,7 +94,7 @@ class SequenceForm:
                 chances.append(chance)
                 payoffs.append(node)
             elif node.player == CHANCE:
-                for share in reversed(shares_of(tuple(node.probabilities), exact)):
+                for share in reversed(shares_of(node.probabilities, exact)):
                     waiting.append((row, col, chance * share))
             else:
                 side, own = (self.sides[0], row) if node.player == 1 else (self.sides[1], col)
@@ -166,12 +166,3 @@ class SequenceForm:
 def outline(nodes: Sequence[Node]) -> SequenceForm:
     """The form in floats and without its payoffs, which may be too large for them. It is quick to make."""
     return SequenceForm([node if isinstance(node, InformationSet) else 0 for node in nodes], exact=False)
-
-
-def shares_of(probabilities: Sequence[Number], exact: bool) -> Sequence[Number]:
-    """Chance's probabilities, scaled to sum to 1."""
-    if exact:
-        return exact_shares(map(as_fraction, probabilities))
-    shares = [*map(float, probabilities)]
-    total = sum(shares)
-    return [share / total for share in shares]

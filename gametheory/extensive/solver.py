@@ -10,10 +10,11 @@ import numpy as np
 from gametheory.errors import LimitError, SolverError
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.linear_program import basis_in_floats, plans_in_floats
-from gametheory.extensive.nodes import CHANCE, InformationSet, Node
-from gametheory.extensive.sequence_form import SequenceForm, Span, outline, shares_of
+from gametheory.extensive.nodes import CHANCE, InformationSet, Node, shares_of
+from gametheory.extensive.sequence_form import SequenceForm, Span, outline
 from gametheory.extensive.solution import TreeSolution
 from gametheory.matrix.payoffs import to_fraction
+from gametheory.matrix.simplex import allowed_gap
 from gametheory.matrix.types import Number, Numbers
 
 MAX_EXACT_MOVES = 2_500
@@ -41,7 +42,7 @@ def solve_tree(game: ExtensiveGame, exact: bool) -> TreeSolution:
 def _is_close(found: TreeSolution, form: SequenceForm, payoffs: Numbers, is_small: bool) -> bool:
     """Whether floats have done well enough. One huge payoff must not excuse a gap as large as those that decide V."""
     gap, spread, sizes = found.upper - found.lower, float(np.ptp(payoffs)), np.abs(payoffs)
-    if gap > 1e-9 * min(1, spread) + 1e-13 * spread:
+    if gap > 2 * allowed_gap(0.0, spread):
         return False
     if is_small:  # exact arithmetic is at hand, so even the rounding in the bounds counts against them
         smallest = sizes.min(initial=spread, where=sizes > 0)

@@ -1,6 +1,7 @@
 """Many games of any shapes, in flat arrays that a kernel can go through."""
 
-from collections.abc import Callable, Iterable
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, cast
 
@@ -10,8 +11,9 @@ from numpy.typing import ArrayLike
 from gametheory._runtime.threads import in_slices
 from gametheory.errors import GameError, LimitError
 from gametheory.matrix.conversion import GameLike, as_game
+from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import as_floats
-from gametheory.matrix.types import Floats, Indices
+from gametheory.matrix.types import Floats, Indices, Number
 
 
 class Batch(NamedTuple):
@@ -31,15 +33,30 @@ class Batch(NamedTuple):
             raise GameError(f"each game needs a row and a column, and these shapes need {starts[-1, 0]:,} cells in all")
         return Batch(flat, sizes, starts)
 
-    def game(self, k: int) -> Floats:
-        return self.cells[self.starts[k, 0] : self.starts[k + 1, 0]].reshape(self.shapes[k])
+    def solved(
+        self,
+        kernel: Callable[..., None],
+        solve_one: Callable[[MatrixGame], tuple[Floats, Floats, Sequence[Number]]],
+        cells_a_slice: int,
+        threads: int | None,
+    ) -> tuple[Floats, Floats, Floats]:
+        """A kernel does the games that it can vouch for, in threads, and `solve_one` does the rest.
 
-    def blank_strategies(self) -> tuple[Floats, Floats]:
-        return np.empty(self.starts[-1, 1]), np.empty(self.starts[-1, 2])
+        `kernel(cells, shapes, starts, rows, cols, results)` fills in the flat strategies, and a line of `results`
+        for each game: its payoff, lower and upper. `solve_one` gives those three for one game, and this for them all.
+        """
+        (cells, shapes, starts), count = self, len(self.shapes)
+        rows, cols, results = np.empty(starts[-1, 1]), np.empty(starts[-1, 2]), np.full((count, 3), np.nan)
 
-    def strategy(self, flat: Floats, player: int, k: int) -> Floats:
-        """A view of one game's part of a player's flat strategies."""
-        return flat[self.starts[k, player] : self.starts[k + 1, player]]
+        def solve_slice(part: slice) -> None:
+            kernel(cells, shapes[part], starts[part], rows, cols, results[part])
+
+        in_slices(solve_slice, count, 1 + cells_a_slice * count // max(len(cells), 1), threads)
+        for k in np.flatnonzero(np.isnan(results[:, 0])).tolist():
+            own_cells, own_row, own_col = map(slice, starts[k], starts[k + 1])
+            with naming_game(k):
+                rows[own_row], cols[own_col], results[k] = solve_one(MatrixGame(cells[own_cells].reshape(shapes[k])))
+        return rows, cols, results
 
     def by_game(self, flat: Floats, player: int) -> Floats:
         """A player's flat strategies as a table if the games have one shape, or a list that is indexed alike."""
@@ -47,28 +64,24 @@ class Batch(NamedTuple):
             return flat.reshape(len(self.shapes), -1)
         return cast(Floats, [flat[start:stop] for start, stop in pairwise(self.starts[:, player].tolist())])
 
-    def share_out(self, work: Callable[[slice], object], cells_a_slice: int, threads: int | None) -> None:
-        """Call `work` on slices of the games, in threads."""
-        count = len(self.shapes)
-        in_slices(work, count, 1 + cells_a_slice * count // max(len(self.cells), 1), threads)
-
 
 def flattened(games: Iterable[GameLike]) -> tuple[Batch, Floats]:
     """The games, and for each an offset that has been taken off its payoffs so that floats hold them."""
     cells: list[Floats] = [np.empty(0)]
     shapes, offsets = [], []
     for k, game in enumerate(games):
-        try:
+        with naming_game(k):
             payoffs, offset = as_floats(as_game(game).payoffs)
-        except GameError as error:
-            raise in_stack(error, k) from None
         cells.append(payoffs.ravel())
         shapes.append(payoffs.shape)
         offsets.append(offset)
     return Batch.of(np.concatenate(cells), shapes), np.array(offsets)
 
 
-def in_stack(error: GameError, k: int) -> GameError:
-    """`error`, with the game that it is about."""
-    kind = LimitError if isinstance(error, LimitError) else GameError
-    return kind(f"stack[{k}]: {error}")
+@contextlib.contextmanager
+def naming_game(k: int) -> Iterator[None]:
+    """Say which game of a stack an error is about."""
+    try:
+        yield
+    except GameError as error:
+        raise (LimitError if isinstance(error, LimitError) else GameError)(f"stack[{k}]: {error}") from None

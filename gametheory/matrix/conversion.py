@@ -8,7 +8,7 @@ import numpy as np
 
 from gametheory.errors import GameError
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.payoffs import as_array, check_shape, checked_payoffs, constant_sum
+from gametheory.matrix.payoffs import as_array, check_shape, check_two_players, checked_payoffs, constant_sum
 from gametheory.matrix.tables.margins import without_margins
 from gametheory.matrix.tables.matchups import check_not_a_list_of_pairs, filled, read_log
 from gametheory.matrix.tables.numerals import is_compound, is_number, is_text, read_cells
@@ -187,13 +187,13 @@ def _from_library(game: object) -> MatrixGame | None:
         return MatrixGame.from_players(first, second, *getattr(game, "labels", ()), title=getattr(game, "title", ""))
     if hasattr(game, "payoff_profile_array"):
         both = game.payoff_profile_array
-        _check_two_players(both.shape[-1])
+        check_two_players(both.shape[-1])
         return MatrixGame.from_players(both[..., 0], both[..., 1])
     return _from_openspiel(game) if hasattr(game, "new_initial_state") else None
 
 
 def _from_openspiel(game: "pyspiel.Game") -> MatrixGame:
-    _check_two_players(game.num_players())
+    check_two_players(game.num_players())
     if hasattr(game, "as_matrix_game"):
         game = game.as_matrix_game()
     elif not hasattr(game, "row_utilities"):
@@ -204,8 +204,3 @@ def _from_openspiel(game: "pyspiel.Game") -> MatrixGame:
     rows = [game.row_action_name(i) for i in range(game.num_rows())]
     cols = [game.col_action_name(j) for j in range(game.num_cols())]
     return MatrixGame.from_players(game.row_utilities(), game.col_utilities(), rows, cols)
-
-
-def _check_two_players(count: int) -> None:
-    if count != 2:
-        raise GameError(f"only two-player games are handled, and this one has {count} players")

@@ -14,7 +14,7 @@ from gametheory.matrix.equilibria import solve_floats
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.refine import Equilibrium
 from gametheory.matrix.simplex import allowed_gap
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, index_of
 
 Row = TypeVar("Row")
 Col = TypeVar("Col")
@@ -48,7 +48,7 @@ class RestrictedGame(Generic[Row, Col]):
         """
         rows, cols, payoffs, solved = self.rows, self.cols, self.payoffs, solve_floats(self.payoffs)
         row, col = best_row(*played(cols, solved.col)), best_col(*played(rows, solved.row))
-        i, j = _place_of(row, rows), _place_of(col, cols)
+        i, j = index_of(rows, row), index_of(cols, col)
         across = self._table([row], cols)[0] if i is None else payoffs[i]
         upper = float(across @ solved.col)
         if i is None and len(rows) < most and upper > solved.upper + least_gain:
@@ -67,21 +67,6 @@ def played(strategies: Sequence[Row], weights: Floats) -> tuple[list[Row], Float
     return [strategies[k] for k in places.tolist()], weights[places]
 
 
-def _place_of(strategy: object, strategies: Sequence[object]) -> int | None:
-    return next((k for k, known in enumerate(strategies) if _are_equal(known, strategy)), None)
-
-
-def _are_equal(first: object, second: object) -> bool:
-    """Arrays are compared whole. An object that cannot say, as when it holds arrays, equals only itself."""
-    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
-        return np.array_equal(first, second)  # type: ignore[arg-type]
-    try:
-        return first is second or bool(first == second)
-    except ValueError:
-        are_alike = isinstance(first, list | tuple) and isinstance(second, type(first)) and len(first) == len(second)
-        return are_alike and all(map(_are_equal, first, second))  # type: ignore[call-overload]
-
-
 class Mixture(Mapping[Row, float]):
     """Probabilities by strategy, for strategies that cannot be a dict's keys, such as lists, arrays and bots."""
 
@@ -89,7 +74,7 @@ class Mixture(Mapping[Row, float]):
         self._strategies, self._weights = strategies, weights
 
     def __getitem__(self, strategy: Row) -> float:
-        if (place := _place_of(strategy, self._strategies)) is None:
+        if (place := index_of(self._strategies, strategy)) is None:
             raise KeyError(strategy)
         return self._weights[place]
 

@@ -13,6 +13,7 @@ from gametheory._runtime import hooks
 from gametheory.errors import GameError
 from gametheory.matrix.equilibria import value_of
 from gametheory.matrix.payoffs import as_fractions, checked_payoffs, constant_sum, to_fraction
+from gametheory.matrix.simplex import allowed_gap
 from gametheory.matrix.types import Labels, Number, Numbers, TableLike
 
 if TYPE_CHECKING:
@@ -373,7 +374,7 @@ def _product(table: Numbers, weights: Numbers) -> Numbers:
 def _best(payoffs: Numbers, labels: Labels, table: Numbers) -> list[object]:
     """The labels with the greatest payoff, counting floats as tied within the solver's tolerance."""
     spread = float(table.max()) - float(table.min()) if payoffs.dtype != object else 0
-    slack = 1e-9 * min(1, spread) + 1e-13 * spread + 4 * np.spacing(np.abs(payoffs).max()) if spread else 0
+    slack = 2 * allowed_gap(0.0, spread) + 4 * np.spacing(np.abs(payoffs).max()) if spread else 0
     return [labels[i] for i in np.flatnonzero(payoffs >= payoffs.max() - slack).tolist()]
 
 

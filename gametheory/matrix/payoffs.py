@@ -68,6 +68,11 @@ def check_shape(shape: tuple[int, ...]) -> None:
         raise LimitError(f"a table is limited to {MAX_CELLS:,} cells, not {shape[0]:,} x {shape[1]:,}")
 
 
+def check_two_players(count: int) -> None:
+    if count != 2:
+        raise GameError(f"only two-player games are handled, and this one has {count} players")
+
+
 def checked_payoffs(table: TableLike) -> Numbers:
     """A read-only copy of `table`: machine numbers if they hold it exactly, and Fractions if not."""
     array = as_array(table)
@@ -178,9 +183,7 @@ def as_floats(payoffs: Numbers) -> tuple[Floats, float]:
     """Floats, and an offset to add to them. The offset comes off first, so small differences survive."""
     if fits_floats(payoffs):
         return payoffs.astype(np.float64), 0.0
-    ratios = [
-        payoff.as_integer_ratio() for payoff in payoffs.ravel().tolist()
-    ]  # far quicker to work with than Fractions
+    ratios = [payoff.as_integer_ratio() for payoff in payoffs.ravel().tolist()]  # far quicker than Fractions
 
     def less(offset: float) -> Floats:
         top, bottom = offset.as_integer_ratio()

@@ -4,6 +4,7 @@ Newton's method finds the logits, which are the logarithms of the probabilities 
 start, so it follows the equilibrium from a rationality of 0 upwards, in steps that shrink when it fails.
 """
 
+import functools
 import math
 import numbers
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ import numpy as np
 
 from gametheory import display
 from gametheory.errors import GameError, LimitError, SolverError
-from gametheory.matrix.batches import Batch, flattened, in_stack
+from gametheory.matrix.batches import Batch, flattened
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import fits_floats
@@ -129,20 +130,13 @@ def quantal_response(game: GameLike | Sequence[MatrixGame], rationality: float) 
 def respond_to_batch(batch: Batch, rationality: float, threads: int | None = None) -> QuantalResponses:
     """`quantal_response` for `Batch.of(cells, shapes)`, with `row` and `col` flat too."""
     _check_rationality(rationality)
-    cells, shapes, starts = batch
-    (rows, cols), results = batch.blank_strategies(), np.full((len(shapes), 3), np.nan)
 
-    def respond_to_slice(part: slice) -> None:
-        run_quantal(cells, shapes[part], starts[part], float(rationality), rows, cols, results[part])
+    def respond_to_one(game: MatrixGame) -> tuple[Floats, Floats, list[float]]:
+        found = _respond(game, rationality)
+        return found.row, found.col, [found.payoff, found.lower, found.upper]
 
-    batch.share_out(respond_to_slice, _CELLS_A_SLICE, threads)
-    for index in np.flatnonzero(np.isnan(results[:, 0])).tolist():
-        try:
-            found = _respond(MatrixGame(batch.game(index)), rationality)
-        except GameError as error:
-            raise in_stack(error, index) from None
-        batch.strategy(rows, 1, index)[:], batch.strategy(cols, 2, index)[:] = found.row, found.col
-        results[index] = found.payoff, found.lower, found.upper
+    compiled = functools.partial(run_quantal, float(rationality))
+    rows, cols, results = batch.solved(compiled, respond_to_one, _CELLS_A_SLICE, threads)
     payoff, lower, upper = results.T.copy()
     return QuantalResponses(rows, cols, payoff, lower, upper, float(rationality))
 

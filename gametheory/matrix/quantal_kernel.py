@@ -18,7 +18,7 @@ _ON_THE_WAY = 0.3  # how far logits may miss before the last stage
 
 @kernel
 def run_quantal(
-    cells: Floats, shapes: Indices, starts: Indices, rationality: float, rows: Floats, cols: Floats, results: Floats
+    rationality: float, cells: Floats, shapes: Indices, starts: Indices, rows: Floats, cols: Floats, results: Floats
 ) -> None:
     """Fill in the strategies and each game's payoff, lower and upper. A game that is missed keeps its `results`."""
     space, system = np.empty((6, _MOST_MOVES)), np.empty((_MOST_MOVES, _MOST_MOVES + 1))

@@ -9,7 +9,7 @@ from gametheory._runtime.deferring import deferred_kernel
 from gametheory._runtime.kernel import kernel
 from gametheory._runtime.threads import in_slices
 from gametheory.errors import GameError
-from gametheory.matrix.batches import Batch, flattened, in_stack
+from gametheory.matrix.batches import Batch, flattened, naming_game
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.equilibria import solve_floats, solve_fractions
 from gametheory.matrix.game import MatrixGame
@@ -17,7 +17,7 @@ from gametheory.matrix.libraries import LIBRARIES, solve_with
 from gametheory.matrix.payoffs import EXACT_IN_FLOAT, as_floats, check_shape, fits_floats
 from gametheory.matrix.simplex import QUICK_CELLS, run_simplex_many, run_simplex_once
 from gametheory.matrix.solution import Solution, Solutions
-from gametheory.matrix.types import Floats, Indices, Numbers
+from gametheory.matrix.types import Floats, Indices, Number, Numbers
 
 METHODS = ("auto", *LIBRARIES)
 
@@ -101,18 +101,11 @@ def solve_many(stack: ArrayLike | Sequence[GameLike], *, threads: int | None = N
     if m * n <= QUICK_CELLS and fits_floats(games) and not hasattr(games, "mask"):
         in_slices(solve_slice, k, _CELLS_A_SLICE // (m * n), threads)
     for index in np.flatnonzero(np.isnan(lower)).tolist():
-        solution = _solve_missed(games[index], index)
+        with naming_game(index):
+            solution = solve(MatrixGame(games[index]))
         rows[index], cols[index] = solution.row, solution.col
         lower[index], upper[index] = solution.lower, solution.upper
     return Solutions(lower + (upper - lower) / 2, rows, cols, lower, upper)
-
-
-def _solve_missed(payoffs: Numbers, index: int) -> Solution:
-    """A game of a stack that the quick method did not prove."""
-    try:
-        return solve(MatrixGame(payoffs))
-    except GameError as error:
-        raise in_stack(error, index) from None
 
 
 def _solve_list(games: Sequence[GameLike], threads: int | None) -> Solutions:
@@ -124,28 +117,23 @@ def _solve_list(games: Sequence[GameLike], threads: int | None) -> Solutions:
 
 def solve_batch(batch: Batch, threads: int | None = None) -> Solutions:
     """`solve_many` for `Batch.of(cells, shapes)`, with `row` and `col` flat too."""
-    cells, shapes, starts = batch
-    (rows, cols), lower, upper = batch.blank_strategies(), np.full(len(shapes), np.nan), np.empty(len(shapes))
 
-    def solve_slice(part: slice) -> None:
-        _run_on_batch(cells, shapes[part], starts[part], rows, cols, lower[part], upper[part])
+    def solve_one(game: MatrixGame) -> tuple[Floats, Floats, list[Number]]:
+        found = solve(game)
+        return found.row, found.col, [found.value, found.lower, found.upper]
 
-    batch.share_out(solve_slice, _CELLS_A_SLICE, threads)
-    for index in np.flatnonzero(np.isnan(lower)).tolist():
-        solution = _solve_missed(batch.game(index), index)
-        batch.strategy(rows, 1, index)[:], batch.strategy(cols, 2, index)[:] = solution.row, solution.col
-        lower[index], upper[index] = solution.lower, solution.upper
-    return Solutions(lower + (upper - lower) / 2, rows, cols, lower, upper)
+    rows, cols, results = batch.solved(_run_on_batch, solve_one, _CELLS_A_SLICE, threads)
+    value, lower, upper = results.T.copy()
+    return Solutions(value, rows, cols, lower, upper)
 
 
 @kernel
-def _run_on_batch(
-    cells: Floats, shapes: Indices, starts: Indices, rows: Floats, cols: Floats, lower: Floats, upper: Floats
-) -> None:
-    """`run_simplex` on each game that is small enough. The others keep their bounds."""
+def _run_on_batch(cells: Floats, shapes: Indices, starts: Indices, rows: Floats, cols: Floats, results: Floats) -> None:
+    """`run_simplex` on each game that is small enough."""
     for k in range(len(shapes)):
         m, n = shapes[k, 0], shapes[k, 1]
         if m * n <= QUICK_CELLS:
             payoffs = cells[starts[k, 0] : starts[k, 0] + m * n].reshape((m, n))
             row, col = rows[starts[k, 1] : starts[k, 1] + m], cols[starts[k, 2] : starts[k, 2] + n]
-            lower[k], upper[k] = run_simplex_once(payoffs, row, col)
+            lower, upper = run_simplex_once(payoffs, row, col)
+            results[k, 0], results[k, 1], results[k, 2] = lower + (upper - lower) / 2, lower, upper

@@ -292,6 +292,10 @@ def test_a_formula_needs_its_result(tmp_path, stored, payoffs):
 def test_npy(tmp_path, read):
     np.save(path := tmp_path / "game.npy", PAYOFFS)
     assert gt.read_game(path) == gt.MatrixGame(PAYOFFS)
+    with pytest.raises(gt.GameError, match="does not take the option decimal"):
+        gt.read_game(path, decimal=",")
+    np.save(texts := tmp_path / "texts.npy", [["1,250"]])
+    assert gt.read_game(texts, decimal=",").payoffs.tolist() == [[1.25]]
     for content in path.read_bytes()[:-4], b"", b"1,2\n3,4":
         with pytest.raises(gt.GameError, match=r"not an \.npy table"):
             read(content, "bad.npy")

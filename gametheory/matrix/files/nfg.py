@@ -1,49 +1,146 @@
-"""Gambit's .nfg format, in both its forms: a list of payoffs, or a list of outcomes."""
+"""Gambit's .nfg format, as a list of payoffs or of outcomes, and the tokens and names that .efg shares with it."""
 
 import contextlib
+import functools
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from typing import Self
 from urllib.parse import quote, unquote
 
 import numpy as np
 
 from gametheory.errors import GameError
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.payoffs import check_shape, to_fraction
+from gametheory.matrix.payoffs import check_shape, check_two_players, to_fraction
 from gametheory.matrix.types import Labels
 
-TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}]|[^\s{},"]+|"', re.DOTALL)
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}]|[^\s{},"]+|"', re.DOTALL)
 FULL_NAMES = "The title and labels in full: "
 
-_Token = str | list["_Token"]
 
+class Tokens:
+    """The tokens of one of Gambit's files. Within `with`, an error names the line of the last that was taken.
 
-class _Text(str):
-    """A token that was in quotes."""
+    `next` is the token that has yet to be taken, and is empty at the end of the file.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._text, self._matches = text, _TOKEN.finditer(text)
+        self._at = self._next_at = 0
+        self.next = ""
+        self._as_fraction = functools.cache(to_fraction)  # a file repeats a few numbers
+        self.full_names: dict[str, str] = {}
+        self._advance()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, GameError):
+            line = self._text.count("\n", 0, self._at) + 1
+            raise type(error)(f"line {line}: {error}") from None
+
+    def _advance(self) -> str:
+        token, self._at = self.next, self._next_at
+        found = next(self._matches, None)
+        self.next, self._next_at = (found[0], found.start()) if found else ("", self._at)
+        return token
+
+    @property
+    def has_text(self) -> bool:
+        return self.next.startswith('"') and len(self.next) > 1
+
+    def take(self, what: str, fits: bool = True) -> str:
+        token = self._advance()
+        if not token:
+            raise GameError(f"the file ends before {what}")
+        if not fits:
+            raise GameError(f"expected {what}, not {token[:40]!r}")
+        return token
+
+    def skip(self, token: str) -> bool:
+        return self.next == token and bool(self._advance())
+
+    def text(self, what: str) -> str:
+        text = self.take(f"{what} in straight quotes", self.has_text)[1:-1]
+        text = re.sub(r'\\(["\\])', r"\1", text) if "\\" in text else text
+        return self.full_names.get(text, text)
+
+    def whole(self, what: str) -> int:
+        return int(self.take(what, self.next.isdecimal() and len(self.next) < 12))
+
+    def number(self, what: str) -> Fraction:
+        return self._as_fraction(self.take(what, not self.next.startswith(('"', "{", "}"))))
+
+    def texts(self, what: str) -> list[str]:
+        """A list of them in braces."""
+        self.take(f"{{ and {what}", self.next == "{")
+        texts = []
+        while not self.skip("}"):
+            texts.append(self.text(what))
+        return texts
+
+    def heading(self, kind: str, version: str) -> list[str]:
+        """The title and the two players."""
+        if not (self.skip(kind) and self.skip(version) and (self.skip("R") or self.skip("D"))):
+            raise GameError(f'an .{kind.lower()} file starts with {kind} {version} R "title" {{ players }}')
+        title, players = self.text("the title"), self.texts("a player's name")
+        check_two_players(len(players))
+        return [title, *players]
+
+    def payoffs(self) -> tuple[Fraction, Fraction]:
+        """Both players', and the brace after them."""
+        both = self.number("player 1's payoff"), self.number("player 2's payoff")
+        self.take("} after two payoffs, written with decimal points", self.next == "}")
+        return both
 
 
 def parse_nfg(text: str) -> MatrixGame:
-    match _nested(text):
-        case ["NFG", "1", "R" | "D", _Text() as title, list() as players, list() as strategies, *body]:
-            pass
-        case _:
-            raise GameError('an .nfg file starts with NFG 1 R "title" { players } { strategies }')
-    if len(players) != 2 or len(strategies) != 2:
-        raise GameError(f"only two-player games are handled, and this one has {len(players)} players")
-    labels = [_labels(entry) for entry in strategies]
-    m, n = map(len, labels)
-    check_shape((m, n))
-    comment = str(body.pop(0)) if body and isinstance(body[0], _Text) else ""
-    payoffs = _from_outcomes(body[0], body[1:]) if body and isinstance(body[0], list) else _numbers(body)
+    with Tokens(text) as tokens:
+        title, *_ = tokens.heading("NFG", "1")
+        tokens.take("{ and the strategies", tokens.next == "{")
+        labels = [_strategies(tokens), _strategies(tokens)]
+        tokens.take("} after two players' strategies", tokens.next == "}")
+        m, n = map(len, labels)
+        check_shape((m, n))
+        comment = tokens.text("a comment") if tokens.has_text else ""
+        payoffs = list(_from_outcomes(tokens) if tokens.skip("{") else _from_numbers(tokens))
     if len(payoffs) != 2 * m * n:
         raise GameError(f"a {m} x {n} game needs payoffs for {m * n} cells, and there are {len(payoffs) / 2:g}")
     first, second = np.array(payoffs).reshape(n, m, 2).T  # the first player's strategy changes fastest
-    titles, *names = _in_full([[str(title)], *labels], comment)
+    titles, *names = _in_full([[title], *labels], comment)
     rows, cols = (None if isinstance(each, range) else each for each in names)  # a count alone gives no labels
     return MatrixGame.from_players(first, second, rows, cols, title=str(titles[0]))
+
+
+def _strategies(tokens: Tokens) -> Labels:
+    if tokens.next == "{":
+        return _labels(tokens.texts("a strategy's name"))
+    return range(tokens.whole("a number of strategies"))
+
+
+def _labels(names: list[str]) -> list[str]:
+    return [name or str(number) for number, name in enumerate(names, 1)]
+
+
+def _from_numbers(tokens: Tokens) -> Iterator[Fraction]:
+    while tokens.next:
+        yield tokens.number("a payoff")
+
+
+def _from_outcomes(tokens: Tokens) -> Iterator[Fraction]:
+    outcomes = [(Fraction(0), Fraction(0))]  # outcome 0 pays nothing
+    while not tokens.skip("}"):
+        tokens.take('an outcome, as { "name" payoff, payoff }', tokens.next == "{")
+        tokens.text("the outcome's name")
+        outcomes.append(tokens.payoffs())
+    while tokens.next:
+        if (number := tokens.whole("an outcome's number")) >= len(outcomes):
+            raise GameError(f"outcome {number} is used, but only {len(outcomes) - 1} are listed")
+        yield from outcomes[number]
 
 
 def format_nfg(game: MatrixGame) -> str:
@@ -62,10 +159,6 @@ def format_nfg(game: MatrixGame) -> str:
 
 def quoted(name: object) -> str:
     return '"' + str(name).replace('"', r"\"") + '"'
-
-
-def unquoted(token: str) -> str:
-    return re.sub(r'\\(["\\])', r"\1", token[1:-1]) if "\\" in token else token[1:-1]
 
 
 def for_gambit(names: Iterable[object]) -> list[str]:
@@ -93,53 +186,3 @@ def _in_full(names: list[Labels], comment: str) -> list[Labels]:
             if [titles, *map(_labels, labels)] == names:
                 return [list(group) for group in kept]
     return names
-
-
-def _nested(text: str) -> list[_Token]:
-    """The tokens, with each pair of braces as a list."""
-    stack: list[list[_Token]] = [[]]
-    for found in TOKEN.finditer(text):
-        token = found[0]
-        if token == '"' or (token == "}" and len(stack) == 1) or (token == "{" and len(stack) > 2):
-            line = text.count("\n", 0, found.start()) + 1
-            raise GameError(f"line {line}: this {token} has no partner")
-        if token == "{":
-            stack.append([])
-            stack[-2].append(stack[-1])
-        elif token == "}":
-            stack.pop()
-        else:
-            stack[-1].append(_Text(unquoted(token)) if token[0] == '"' else token)
-    if len(stack) > 1:
-        raise GameError("the file ends inside a { that is never closed")
-    return stack[0]
-
-
-def _labels(entry: Sequence[_Token]) -> Labels:
-    if isinstance(entry, list):
-        return [str(label) or str(number) for number, label in enumerate(entry, 1)]
-    return range(1, _whole(entry, "a number of strategies") + 1)
-
-
-def _from_outcomes(outcomes: list[_Token], choices: list[_Token]) -> list[Fraction]:
-    table = [[Fraction(0), Fraction(0)]]  # outcome 0 pays nothing
-    for number, outcome in enumerate(outcomes, 1):
-        if not (isinstance(outcome, list) and len(outcome) == 3 and isinstance(outcome[0], _Text)):
-            raise GameError(f'outcome {number} must be {{ "name" payoff, payoff }}')
-        table.append(_numbers(outcome[1:]))
-    chosen = [_whole(choice, "an outcome's number") for choice in choices]
-    if max(chosen, default=0) >= len(table):
-        raise GameError(f"outcome {max(chosen)} is used, but only {len(outcomes)} are listed")
-    return [payoff for number in chosen for payoff in table[number]]
-
-
-def _whole(token: object, what: str) -> int:
-    if not (isinstance(token, str) and token.isdecimal() and len(token) < 12):
-        raise GameError(f"expected {what}, not {str(token)[:40]!r}")
-    return int(token)
-
-
-def _numbers(tokens: list[_Token]) -> list[Fraction]:
-    texts = [*map(str, tokens)]
-    numbers = {text: to_fraction(text) for text in dict.fromkeys(texts)}
-    return [numbers[text] for text in texts]

@@ -16,9 +16,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 import scipy
 
-from gametheory.matrix.sampled.tally import Evidence, Integers, Tally
+from gametheory.matrix.sampled.tally import Evidence, Tally
 from gametheory.matrix.solver import solve, solve_many
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, Integers
 
 Verdict = Literal["yes", "no", "cannot tell"]
 Interval = tuple[float, float]

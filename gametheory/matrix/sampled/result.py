@@ -19,10 +19,10 @@ from gametheory.matrix.sampled.confidence import (
     value_bounds,
 )
 from gametheory.matrix.sampled.sampler import Sampler, Sampling
-from gametheory.matrix.sampled.tally import Evidence, Integers
+from gametheory.matrix.sampled.tally import Evidence
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,9 +22,9 @@ from gametheory.matrix.sampled.simulator import (
     open_runner,
     real_numbers,
 )
-from gametheory.matrix.sampled.tally import LARGEST_PAYOFF, Evidence, Integers, Samples, Tally
+from gametheory.matrix.sampled.tally import LARGEST_PAYOFF, Evidence, Samples, Tally
 from gametheory.matrix.solver import solve_many
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, Integers
 
 _GROWTH = 0.3  # a round adds this much to what has been spent
 _SMALL_ROUND = 500  # but rounds double up to this size

@@ -18,8 +18,8 @@ from numpy.typing import ArrayLike
 from gametheory._runtime.workers import THIS_PROCESS, Pool, open_pool
 from gametheory.display import default_labels
 from gametheory.errors import GameError
-from gametheory.matrix.sampled.tally import LARGEST_PAYOFF, Integers
-from gametheory.matrix.types import Floats
+from gametheory.matrix.sampled.tally import LARGEST_PAYOFF
+from gametheory.matrix.types import Floats, Integers
 
 Simulate = Callable[[Integers, Integers, np.random.Generator], ArrayLike]
 

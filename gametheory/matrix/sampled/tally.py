@@ -5,12 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gametheory.errors import LimitError
-from gametheory.matrix.types import Floats
-
-Integers = NDArray[np.int64]
+from gametheory.matrix.types import Floats, Integers, Mask
 
 LARGEST_PAYOFF = 1e60  # beyond this, a sum of fourth powers could overflow
 MAX_CELLS = 250_000
@@ -25,7 +22,7 @@ class Samples(NamedTuple):
     cells: Integers
     layers: Integers
     payoffs: Floats
-    held_out: NDArray[np.bool_]
+    held_out: Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +68,7 @@ class Tally:
         return int(self.counts.max()) - 1
 
     @property
-    def varies(self) -> NDArray[np.bool_]:
+    def varies(self) -> Mask:
         """Which cells have given two different payoffs."""
         return self.most > self.least
 
