@@ -14,10 +14,9 @@ from gametheory.api.solvers import extensive_form, is_tree
 from gametheory.core.protocols import Position
 from gametheory.errors import GameError, LimitError
 from gametheory.matrix.conversion import GameLike, as_game, as_table, read_table
-from gametheory.matrix.files.layout import find_table, labels_of
-from gametheory.matrix.files.nfg import format_nfg, parse_nfg
-from gametheory.matrix.files.spreadsheets import format_csv, sheet_lines, split_text
 from gametheory.matrix.game import MatrixGame
+from gametheory.matrix.nfg import format_nfg, parse_nfg
+from gametheory.matrix.tables.files import find_table, format_csv, labels_of, sheet_lines, split_text
 from gametheory.matrix.tables.table import OptionNeededError, Options
 from gametheory.matrix.types import Number
 

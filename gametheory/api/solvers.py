@@ -51,7 +51,7 @@ def solve(game: GameLike | Position, method: str = "auto", *, exact: bool = Fals
         raise GameError("a MarkovGame is solved by gt.solve_markov(game, discount)")
     if isinstance(game, _USUAL_MATRICES) or not is_tree(game):
         return matrices.solve(game, method, exact=exact)  # type: ignore[arg-type]
-    from gametheory.extensive.solver import solve_tree
+    from gametheory.extensive.solution import solve_tree
 
     if method != "auto":
         raise GameError(f'a tree is solved with method="auto", not {method!r}; its to_matrix() takes the others')

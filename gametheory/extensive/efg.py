@@ -27,7 +27,7 @@ from gametheory.extensive.nodes import (
     shares_of,
     unnamed_outcome,
 )
-from gametheory.matrix.files.nfg import FULL_NAMES, Tokens, for_gambit, quoted
+from gametheory.matrix.nfg import FULL_NAMES, Tokens, for_gambit, quoted
 from gametheory.matrix.types import Number
 
 _NODE_LINE = re.compile(r'^[ \t]*[cpt][ \t]+"', re.MULTILINE)

@@ -1,20 +1,30 @@
-"""The sequence-form linear program, and its solution in floating point by HiGHS.
+"""The sequence-form linear program, and its solution: in floating point by HiGHS, or in fractions.
 
 The variables are player 1's plan x, and then a value q for the whole game and for each of player 2's information sets.
 The constraints say first that none of player 2's sequences gives away less than q, and then that x is a plan. The
 game's q is maximised, and the duals of the first constraints are player 2's plan.
+
+In fractions it is solved by the parametric self-dual simplex method on a sparse tableau. That starts from any basis,
+so it only has to confirm, or nudge, the one found in floating point.
 """
 
+import random
+from collections import defaultdict
+from collections.abc import Iterable
 from concurrent import futures
+from fractions import Fraction
 from typing import NamedTuple
 
 import highspy
 import numpy as np
+from flint import fmpq
 from numpy.typing import NDArray
 from scipy import sparse
+from tqdm import tqdm
 
 from gametheory._runtime.progress import progress_bar
 from gametheory.extensive.sequence_form import SequenceForm, Sequences
+from gametheory.matrix.rational import from_flint
 from gametheory.matrix.types import Numbers
 
 _SLIP = 1e-4
@@ -24,11 +34,13 @@ _ROUNDING = 1e-14
 _TOLERANCE = 1e-10  # the least that HiGHS allows
 _WIDEST_RANGE = 1e9
 
-
 _Floats = NDArray[np.float64]
 
+# The tableau's rows and columns that belong to no variable. The perturbations are multiples of a parameter, mu.
+_OBJECTIVE, _OBJECTIVE_PERTURBATION, _CONSTANT, _PERTURBATION = -1, -2, -3, -4
 
-class Entries(NamedTuple):
+
+class _Entries(NamedTuple):
     """A sparse matrix, in which entries at the same place add up."""
 
     values: Numbers
@@ -36,12 +48,12 @@ class Entries(NamedTuple):
     variables: NDArray[np.intp]
 
 
-def entries_of(form: SequenceForm, weights: Numbers) -> Entries:
+def _entries_of(form: SequenceForm, weights: Numbers) -> _Entries:
     """The constraints' coefficients, where each leaf is worth so many `weights`."""
     first, second = form.sides
     own_signs, own_sets, own_sequences = _flows(first)
     signs, sets, sequences = _flows(second)
-    return Entries(
+    return _Entries(
         np.concatenate([-weights, signs, own_signs]),
         np.concatenate([form.cols, sequences, second.size + own_sets]),
         np.concatenate([form.rows, first.size + sets, own_sequences]),
@@ -147,7 +159,7 @@ def _program(form: SequenceForm, payoffs: _Floats) -> _Program:
     # Scaling by the typical size keeps one huge penalty from hiding the payoffs that matter.
     payoffs = payoffs / (max(np.median(sizes[sizes > 0]), sizes.max() / _WIDEST_RANGE) if sizes.any() else 1)
     height, width = second.size + len(first.spans) + 1, first.size + len(second.spans) + 1
-    values, *places = entries_of(form, form.chances * payoffs)
+    values, *places = _entries_of(form, form.chances * payoffs)
     matrix = sparse.csc_array((values, places), (height, width))
     matrix.eliminate_zeros()
     costs, lowest, cost_slips = np.zeros((3, width))
@@ -203,3 +215,104 @@ def _run(highs: highspy.Highs) -> None:
             highs.cancelSolve()
             raise
     running.result()
+
+
+class _Tableau:
+    """Each basic variable as a sum of the others. A constraint's slack is numbered after all the variables."""
+
+    def __init__(self, rows: dict[int, dict[int, fmpq]], bar: tqdm) -> None:
+        self.rows, self._bar = rows, bar
+
+    def pivot(self, entering: int, leaving: int) -> None:
+        old = self.rows.pop(leaving)
+        scale = -1 / old.pop(entering)
+        new = {k: a * scale for k, a in old.items()} | {leaving: -scale}
+        for row in self.rows.values():
+            if factor := row.pop(entering, None):
+                for k, a in new.items():
+                    if total := row.get(k, 0) + factor * a:
+                        row[k] = total
+                    else:
+                        del row[k]
+        self.rows[entering] = new
+        self._bar.update()
+
+    def shortest_row(self, variable: int, among: Iterable[int]) -> int | None:
+        """Pivoting on short rows keeps the tableau sparse."""
+        rows = self.rows
+        return min((k for k in among if variable in rows.get(k, ())), key=lambda k: len(rows[k]), default=None)
+
+    def optimise(self) -> None:
+        """Lower mu to 0, pivoting whenever a variable or a reduced cost would change its sign."""
+        rows, draw = self.rows, random.Random(0)
+        # Random perturbations rule out ties, and so cycles.
+        costs, outside = rows[_OBJECTIVE], sorted({k for row in rows.values() for k in row if k >= 0})
+        for k in self._basic():
+            rows[k][_PERTURBATION] = fmpq(draw.getrandbits(62) + 1)
+        slopes = rows[_OBJECTIVE_PERTURBATION] = {k: fmpq(-draw.getrandbits(62) - 1) for k in outside}
+        while True:
+            negative = [k for k in self._basic() if rows[k].get(_CONSTANT, 0) < 0]
+            blocked = [(-rows[k][_CONSTANT] / rows[k][_PERTURBATION], k) for k in negative]
+            blocked += [(-cost / slopes[k], k) for k, cost in costs.items() if k >= 0 and cost > 0]
+            if not blocked:
+                return
+            mu, variable = max(blocked)
+            if variable in rows:
+                rising = [(k, a) for k, a in rows[variable].items() if k >= 0 and a > 0]
+                _, entering = max(((costs.get(k, 0) + mu * slopes.get(k, 0)) / a, k) for k, a in rising)
+                self.pivot(entering, variable)
+            else:
+                falling = [(k, rows[k]) for k in self._basic() if rows[k].get(variable, 0) < 0]
+                _, leaving = max(
+                    ((row.get(_CONSTANT, 0) + mu * row.get(_PERTURBATION, 0)) / row[variable], k) for k, row in falling
+                )
+                self.pivot(variable, leaving)
+
+    def _basic(self) -> list[int]:
+        return [k for k in self.rows if k >= 0]
+
+
+def solve_in_fractions(form: SequenceForm, basis: set[int]) -> tuple[list[Fraction], list[Fraction]]:
+    """Both players' optimal plans, starting from the variables and slacks in `basis`."""
+    first, second = form.sides
+    offset = first.size + len(second.spans) + 1  # the first slack's number
+    slacks = range(offset, offset + second.size)
+    with progress_bar(desc="Solving exactly", unit=" pivots") as bar:
+        tableau = _Tableau(_slack_rows(form, offset), bar)
+        _move_to(tableau, form, slacks, basis)
+        tableau.optimise()
+    rows = tableau.rows
+    return (
+        [from_flint(rows.get(k, {}).get(_CONSTANT, 0)) for k in range(first.size)],
+        [-from_flint(rows[_OBJECTIVE].get(k, 0)) for k in slacks],
+    )
+
+
+def _slack_rows(form: SequenceForm, offset: int) -> dict[int, dict[int, fmpq]]:
+    rows: dict[int, dict[int, fmpq]] = defaultdict(lambda: defaultdict(fmpq))
+    entries = _entries_of(form, form.chances * form.payoffs)
+    for value, constraint, variable in zip(*(each.tolist() for each in entries), strict=True):
+        rows[offset + constraint][variable] -= fmpq(value.numerator, value.denominator)
+    rows[offset + form.sides[1].size][_CONSTANT] = rows[_OBJECTIVE][form.sides[0].size] = fmpq(1)
+    return {basic: {k: a for k, a in row.items() if a} for basic, row in rows.items()}
+
+
+def _move_to(tableau: _Tableau, form: SequenceForm, slacks: range, basic: set[int]) -> None:
+    """Come as near to this basis as can be, leaving only variables that must not be negative."""
+    first, second = form.sides
+    rows = tableau.rows
+    # An equation is solved for one of its set's moves, and its slack, which is always 0, is dropped.
+    for equation, (_, start, stop) in enumerate([(0, 0, 1), *first.spans.values()], slacks.stop):
+        tableau.pivot(max(range(start, stop), key=basic.__contains__), equation)
+        for row in rows.values():
+            row.pop(equation, None)
+    # A value q may have either sign, so it enters for one of its set's moves, and its row is dropped.
+    for value, (_, start, stop) in reversed([*enumerate([(0, 0, 1), *second.spans.values()], first.size)]):
+        tableau.pivot(value, max(slacks[start:stop], key=lambda slack: slack not in basic))
+        del rows[value]
+    unwanted = rows.keys() - basic - {_OBJECTIVE}
+    for variable in [*reversed(range(first.size)), *slacks]:
+        if variable in basic and variable not in rows:
+            leaving = tableau.shortest_row(variable, unwanted)
+            if leaving is not None:
+                tableau.pivot(variable, leaving)

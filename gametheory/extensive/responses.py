@@ -11,8 +11,7 @@ from gametheory.extensive.from_position import Members, tree_of
 from gametheory.extensive.game import Behaviour, ExtensiveGame, mix_at
 from gametheory.extensive.nodes import InformationSet
 from gametheory.extensive.sequence_form import SequenceForm
-from gametheory.extensive.solution import TreeSolution
-from gametheory.extensive.solver import solve_tree
+from gametheory.extensive.solution import TreeSolution, solve_tree
 from gametheory.matrix.types import Number
 
 _ROUNDING = 1e-6  # a network's answers are in 32 bits

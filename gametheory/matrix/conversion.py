@@ -9,10 +9,17 @@ import numpy as np
 from gametheory.errors import GameError
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import as_array, check_shape, check_two_players, checked_payoffs, constant_sum
-from gametheory.matrix.tables.margins import without_margins
 from gametheory.matrix.tables.matchups import check_not_a_list_of_pairs, filled, read_log
 from gametheory.matrix.tables.numerals import is_compound, is_number, is_text, read_cells
-from gametheory.matrix.tables.table import BOTH_PLAYERS, NO_NAME, OptionNeededError, Options, Table, ambiguous
+from gametheory.matrix.tables.table import (
+    BOTH_PLAYERS,
+    NO_NAME,
+    OptionNeededError,
+    Options,
+    Table,
+    ambiguous,
+    without_margins,
+)
 from gametheory.matrix.types import Number, Numbers, TableLike
 
 if TYPE_CHECKING:

@@ -10,9 +10,8 @@ import numpy as np
 
 from gametheory import display
 from gametheory.errors import GameError, whole_number
-from gametheory.matrix.equilibria import solve_floats
+from gametheory.matrix.equilibria import Equilibrium, solve_floats
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.refine import Equilibrium
 from gametheory.matrix.simplex import allowed_gap
 from gametheory.matrix.types import Floats, index_of
 

@@ -72,7 +72,7 @@ def solve_rational(
     except ZeroDivisionError:  # rounding hid that the basis is singular
         first, second = _optimise(_Program(whole, rows[:1], cols[:1]), _Program(-whole.T, cols[:1], rows[:1]))
     m, n = payoffs.shape
-    return _fraction(first[-1]) / unit, [*map(_fraction, first[:m])], [*map(_fraction, second[:n])]
+    return from_flint(first[-1]) / unit, [*map(from_flint, first[:m])], [*map(from_flint, second[:n])]
 
 
 def _optimise(*sides: _Program) -> list[list[fmpq]]:
@@ -94,5 +94,5 @@ def _optimise(*sides: _Program) -> list[list[fmpq]]:
             sides[s].toggle(other.complement(variable))
 
 
-def _fraction(number: fmpq) -> Fraction:
-    return Fraction(int(number.p), int(number.q))
+def from_flint(number: fmpq | int) -> Fraction:
+    return Fraction(int(number.numerator), int(number.denominator))

@@ -8,10 +8,9 @@ import numpy as np
 from gametheory import display
 from gametheory.errors import GameError, player_number
 from gametheory.matrix.conversion import GameLike, as_game
-from gametheory.matrix.equilibria import solve_floats
+from gametheory.matrix.equilibria import Equilibrium, pivot, prove, solve_floats
 from gametheory.matrix.game import MatrixGame, Strategy, strategy_weights
 from gametheory.matrix.payoffs import as_floats
-from gametheory.matrix.refine import Equilibrium, pivot, prove
 from gametheory.matrix.simplex import (
     PIVOT_TOLERANCE,
     allowed_gap,

@@ -1,6 +1,7 @@
-"""`solve` and `solve_many`: choose a path for each game, and return only proved answers."""
+"""`solve` and `solve_many`: choose our own method or another library's, and return only proved answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,21 +9,27 @@ from numpy.typing import ArrayLike
 from gametheory._runtime.deferring import deferred_kernel
 from gametheory._runtime.kernel import kernel
 from gametheory._runtime.threads import in_slices
-from gametheory.errors import GameError
+from gametheory.errors import GameError, SolverError
 from gametheory.matrix.batches import Batch, flattened, naming_game
 from gametheory.matrix.conversion import GameLike, as_game
-from gametheory.matrix.equilibria import solve_floats, solve_fractions
+from gametheory.matrix.equilibria import Equilibrium, prove, solve_floats, solve_fractions
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.libraries import LIBRARIES, solve_with
 from gametheory.matrix.payoffs import EXACT_IN_FLOAT, as_floats, check_shape, fits_floats
-from gametheory.matrix.simplex import QUICK_CELLS, run_simplex_many, run_simplex_once
+from gametheory.matrix.simplex import QUICK_CELLS, allowed_gap, extremes_of, run_simplex_many, run_simplex_once
 from gametheory.matrix.solution import Solution, Solutions
 from gametheory.matrix.types import Floats, Indices, Number, Numbers
 
-METHODS = ("auto", *LIBRARIES)
+if TYPE_CHECKING:
+    import cvxpy
 
 _CELLS_A_SLICE = 200_000
 _FLOAT, _INTEGER = np.dtype(float), np.dtype(int)
+
+# All three end in HiGHS, whose tolerances are absolute and which drops entries below 1e-9. So a wide
+# range keeps small differences alive, and a narrow one suits it better where there are none.
+_RANGES = (1e3, 1e6, 1.0)
+_TINY = 2.0**-900
+_TIGHTEST = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
 
 
 def solve(game: GameLike, method: str = "auto", *, exact: bool = False) -> Solution:
@@ -36,7 +43,7 @@ def solve(game: GameLike, method: str = "auto", *, exact: bool = False) -> Solut
         found = solve_fractions(game.payoffs)
         return Solution(found.value, found.row, found.col, found.value, found.value, game)
     payoffs, offset = as_floats(game.payoffs)
-    row, col, lower, upper = solve_floats(payoffs) if method == "auto" else solve_with(method, payoffs)
+    row, col, lower, upper = solve_floats(payoffs) if method == "auto" else _solve_with(method, payoffs)
     return Solution(offset + (lower + (upper - lower) / 2), row, col, offset + lower, offset + upper, game)
 
 
@@ -137,3 +144,95 @@ def _run_on_batch(cells: Floats, shapes: Indices, starts: Indices, rows: Floats,
             row, col = rows[starts[k, 1] : starts[k, 1] + m], cols[starts[k, 2] : starts[k, 2] + n]
             lower, upper = run_simplex_once(payoffs, row, col)
             results[k, 0], results[k, 1], results[k, 2] = lower + (upper - lower) / 2, lower, upper
+
+
+def linear_programs(game: GameLike) -> tuple["cvxpy.Problem", "cvxpy.Problem"]:
+    """The game's linear programs, as CVXPY problems to read, extend or solve.
+
+    Args:
+        game: Anything that `solve` takes.
+
+    Returns:
+        The row player's LP, in `x` and `v`, and its dual, the column player's, in `y` and `w`.
+
+    Example:
+        >>> import gametheory as gt
+        >>> primal, dual = gt.linear_programs([[3, 0], [0, 1]])
+        >>> round(float(primal.solve()), 3)
+        0.75
+    """
+    import cvxpy as cp
+
+    payoffs = np.asarray(as_game(game))
+    m, n = payoffs.shape
+    x, y = cp.Variable(m, name="x", nonneg=True), cp.Variable(n, name="y", nonneg=True)
+    v, w = cp.Variable(name="v"), cp.Variable(name="w")
+    primal = cp.Problem(cp.Maximize(v), [payoffs.T @ x >= v, cp.sum(x) == 1])
+    return primal, cp.Problem(cp.Minimize(w), [payoffs @ y <= w, cp.sum(y) == 1])
+
+
+def _scipy(payoffs: Floats) -> tuple[Floats, Floats]:
+    from scipy.optimize import linprog
+
+    m, n = payoffs.shape
+    result = linprog(
+        c=[0] * m + [-1],
+        A_ub=np.hstack([-payoffs.T, np.ones((n, 1))]),
+        b_ub=np.zeros(n),
+        A_eq=[[1] * m + [0]],
+        b_eq=[1],
+        bounds=[(0, None)] * m + [(None, None)],
+        options=_TIGHTEST,
+    )
+    if not result.success:
+        raise SolverError(result.message)
+    return result.x[:m], -result.ineqlin.marginals
+
+
+def _cvxpy(payoffs: Floats) -> tuple[Floats, Floats]:
+    import cvxpy as cp
+
+    primal, _ = linear_programs(payoffs)
+    try:
+        # The default solver stops at about 1e-8, and through cp.HIGHS, CVXPY 1.6 lets HiGHS print a banner.
+        primal.solve(solver=cp.SCIPY, scipy_options={"method": "highs", **_TIGHTEST})
+    except (cp.SolverError, ValueError) as error:
+        raise SolverError(error) from error
+    if primal.status != cp.OPTIMAL:
+        raise SolverError(f"its status is {primal.status}")
+    return primal.var_dict["x"].value, primal.constraints[0].dual_value
+
+
+def _nashpy(payoffs: Floats) -> tuple[Floats, Floats]:
+    import nashpy
+
+    try:
+        row, col = nashpy.Game(payoffs).linear_program()
+    except TypeError as error:  # nashpy reads the result without looking at the status
+        raise SolverError("its LP found no solution") from error
+    return row, col
+
+
+LIBRARIES: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {"scipy": _scipy, "cvxpy": _cvxpy, "nashpy": _nashpy}
+METHODS = ("auto", *LIBRARIES)
+
+
+def _solve_with(library: str, payoffs: Floats) -> Equilibrium:
+    """The library's own strategies with their bounds, or a SolverError if the bounds are too far apart."""
+    _, maximin, least, most = extremes_of(payoffs)
+    if 0 < most - least < _TINY:  # the check itself would underflow
+        row, col, lower, upper = _solve_with(library, payoffs / _TINY)
+        return Equilibrium(row, col, lower * _TINY, upper * _TINY)
+    unit = (payoffs / 2 - maximin / 2) / ((most / 2 - least / 2) or 1.0)
+    allowed, reasons = allowed_gap(least, most), []
+    for size in _RANGES:
+        try:
+            row, col = (np.array(weights, float) for weights in LIBRARIES[library](unit * size))
+        except SolverError as error:
+            reasons.append(str(error))
+            continue
+        answer, gap = prove(payoffs, row, col, maximin)
+        if gap <= allowed:
+            return answer
+        reasons.append(f"its strategies leave a gap of {gap:.2g} around V, and {allowed:.2g} is allowed")
+    raise SolverError(f'{library} missed on this matrix: {reasons[0]}. The default, method="auto", solves it.')

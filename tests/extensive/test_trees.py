@@ -16,8 +16,7 @@ from open_spiel.python.algorithms import exploitability
 import gametheory as gt
 from gametheory import games
 from gametheory.extensive import linear_program as program
-from gametheory.extensive import rational
-from gametheory.extensive import solver as solving
+from gametheory.extensive import solution as solving
 from gametheory.extensive.nodes import InformationSet, with_paths
 from gametheory.extensive.sequence_form import SequenceForm
 from gametheory.games import chance, knowing, tree
@@ -98,7 +97,7 @@ def test_exact_arithmetic_needs_no_good_start():
     for seed in range(25):
         game, draw = random_game(seed, depth=6), random.Random(seed)
         form = SequenceForm(game.nodes, exact=True)
-        plans = rational.solve_in_fractions(form, set(draw.sample(range(200), 100 * (seed % 2))))
+        plans = program.solve_in_fractions(form, set(draw.sample(range(200), 100 * (seed % 2))))
         row, col = (side.behaviour(plan, F(1)) for side, plan in zip(form.sides, plans, strict=True))
         assert form.security(1, row, form.payoffs) == form.security(2, col, form.payoffs)
 
@@ -114,7 +113,7 @@ def test_merging_what_looks_alike_keeps_the_value(monkeypatch):
 
 
 def test_an_unproved_answer_is_never_returned(monkeypatch):
-    monkeypatch.setattr(solving, "plans_in_floats", lambda form, _: [[1.0] * side.size for side in form.sides])
+    monkeypatch.setattr(program, "plans_in_floats", lambda form, _: [[1.0] * side.size for side in form.sides])
     assert gt.solve(games.kuhn()).value == -1 / 18
     with pytest.raises(gt.SolverError, match="only shows that V is between"):
         gt.solve(openspiel("liars_dice(dice_sides=5)"))

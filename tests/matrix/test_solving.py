@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import gametheory as gt
-from gametheory.matrix import libraries, refine
+from gametheory.matrix import equilibria, solver
 from gametheory.matrix.rational import solve_rational
 
 exactly = np.frompyfunc(Fraction, 1, 1)
@@ -121,9 +121,9 @@ def test_the_exact_method_recovers_from_any_basis(seed):
 
 
 def test_floats_fall_back_on_exact_arithmetic(monkeypatch):
-    monkeypatch.setattr(refine, "_PLANS", ())
+    monkeypatch.setattr(equilibria, "_PLANS", ())
     payoffs = FAMILIES["wins"](np.random.default_rng(4), (9, 9))
-    row, col, lower, upper = refine.solve_with_refinement(payoffs)
+    row, col, lower, upper = equilibria.solve_with_refinement(payoffs)
     check_proof(payoffs, lower, row, col, lower, upper)
 
 
@@ -172,7 +172,7 @@ def test_the_libraries(method, family):
 
 
 def test_a_librarys_miss_is_an_error(monkeypatch):
-    monkeypatch.setitem(libraries.LIBRARIES, "nashpy", lambda _: ([0.5001, 0.4999], [0.5, 0.5]))
+    monkeypatch.setitem(solver.LIBRARIES, "nashpy", lambda _: ([0.5001, 0.4999], [0.5, 0.5]))
     with pytest.raises(gt.SolverError, match="nashpy missed"):
         gt.solve([[1, -1], [-1, 1]], "nashpy")
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import gametheory as gt
-from gametheory.matrix.sampled.recorded import recorded_samples
+from gametheory.matrix.sampled.estimator import recorded_samples
 
 NAMES = ["foil", "epee", "sabre"]
 CHART = [[5, 8, 3], [2, 5, 6], [7, 4, 5]]

@@ -11,7 +11,7 @@ from scipy.special import entr
 
 import gametheory as gt
 from gametheory import games
-from gametheory.matrix import entropy
+from gametheory.matrix import optimal
 
 
 def degenerate(seed, shape=(4, 5)):
@@ -193,7 +193,7 @@ def league(size, draws):
     ],
 )
 def test_max_entropy_of_large_games_with_ties_needs_only_floats(payoffs, monkeypatch):
-    monkeypatch.delattr(entropy, "solved_exactly")
+    monkeypatch.delattr(optimal, "_solved_exactly")
     found, value = gt.max_entropy(payoffs), gt.solve(payoffs).value
     assert gt.as_game(payoffs).exploitability(*found) < 1e-12
     for strategy, excess in zip(found, (payoffs - value, value - payoffs.T), strict=True):

@@ -11,6 +11,7 @@ from gametheory.errors import GameError
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.sampled.confidence import (
     Bounds,
+    Evidence,
     Interval,
     Noise,
     Verdict,
@@ -19,7 +20,6 @@ from gametheory.matrix.sampled.confidence import (
     value_bounds,
 )
 from gametheory.matrix.sampled.sampler import Sampler, Sampling
-from gametheory.matrix.sampled.tally import Evidence
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats, Integers

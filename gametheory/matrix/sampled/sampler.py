@@ -11,7 +11,7 @@ import numpy as np
 
 from gametheory._runtime import progress
 from gametheory.errors import GameError, LimitError, whole_number
-from gametheory.matrix.sampled.confidence import Interval, Noise
+from gametheory.matrix.sampled.confidence import LARGEST_PAYOFF, Evidence, Interval, Noise, Samples, Tally
 from gametheory.matrix.sampled.simulator import (
     Batch,
     BatchRunner,
@@ -22,7 +22,6 @@ from gametheory.matrix.sampled.simulator import (
     open_runner,
     real_numbers,
 )
-from gametheory.matrix.sampled.tally import LARGEST_PAYOFF, Evidence, Samples, Tally
 from gametheory.matrix.solver import solve_many
 from gametheory.matrix.types import Floats, Integers
 

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from gametheory._runtime.workers import THIS_PROCESS, Pool, open_pool
 from gametheory.display import default_labels
 from gametheory.errors import GameError
-from gametheory.matrix.sampled.tally import LARGEST_PAYOFF
+from gametheory.matrix.sampled.confidence import LARGEST_PAYOFF
 from gametheory.matrix.types import Floats, Integers
 
 Simulate = Callable[[Integers, Integers, np.random.Generator], ArrayLike]

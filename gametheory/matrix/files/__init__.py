@@ -1,1 +1,0 @@
-"""The formats in which matrix games are saved."""
