@@ -127,6 +127,6 @@ def check_size(nodes: float, depth: int) -> None:
 
 def shares_of(probabilities: Iterable[Number], exact: bool) -> list[Number]:
     """Chance's probabilities, which may have been rounded, scaled to sum to 1."""
-    shares: list[Number] = [*map(as_fraction if exact else float, probabilities)]
+    shares = [as_fraction(share) if exact else float(share) for share in probabilities]
     total = sum(shares)
     return [share / total for share in shares]

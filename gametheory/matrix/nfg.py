@@ -107,10 +107,10 @@ def parse_nfg(text: str) -> MatrixGame:
         m, n = map(len, labels)
         check_shape((m, n))
         comment = tokens.text("a comment") if tokens.has_text else ""
-        payoffs = list(_from_outcomes(tokens) if tokens.skip("{") else _from_numbers(tokens))
+        payoffs = np.fromiter(_from_outcomes(tokens) if tokens.skip("{") else _from_numbers(tokens), object)
     if len(payoffs) != 2 * m * n:
         raise GameError(f"a {m} x {n} game needs payoffs for {m * n} cells, and there are {len(payoffs) / 2:g}")
-    first, second = np.array(payoffs).reshape(n, m, 2).T  # the first player's strategy changes fastest
+    first, second = payoffs.reshape(n, m, 2).T  # the first player's strategy changes fastest
     titles, *names = _in_full([[title], *labels], comment)
     rows, cols = (None if isinstance(each, range) else each for each in names)  # a count alone gives no labels
     return MatrixGame.from_players(first, second, rows, cols, title=str(titles[0]))
