@@ -1,5 +1,6 @@
 """Evaluators made from a function of many positions at once, such as a network."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -36,9 +37,8 @@ class Batched:
 
     def __call__(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> Floats:
         walk = self._walk(position)
-        cells = [walk.resolved(position.step(row, col)) for row in rows for col in cols]
-        rewards = [position.reward(row, col) for row in rows for col in cols] if offers(position, "reward") else 0
-        return (rewards + self._worth(walk, cells, self.discount)).reshape(len(rows), len(cols))
+        cells = walk.cells(position, itertools.product(rows, cols))
+        return self._worth(walk, cells, self.discount).reshape(len(rows), len(cols))
 
     def _walk(self, example: UsersPosition) -> Walk:
         return Walk(example, example.default_parts(None, None) if offers(example, "default_parts") else self.candidates)

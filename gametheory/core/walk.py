@@ -4,7 +4,7 @@ import functools
 import inspect
 import itertools
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from gametheory.core.candidates import ALL_MOVES, Candidates
@@ -56,6 +56,7 @@ class Walk:
     Attributes:
         positions: The first position that was met of each state.
         states: Their numbers, by `identity_of`.
+        scores: The results of the finished games that were met.
     """
 
     def __init__(
@@ -63,25 +64,34 @@ class Walk:
     ) -> None:
         self.positions: list[UsersPosition] = []
         self.states: dict[Hashable, int] = {}
+        self.scores: set[float] = set()
         self.throws_dice = throws_dice(example)
+        self._stream = Stream() if self.throws_dice else None
         self._candidates, self._key, self._is_simultaneous = candidates, key, is_simultaneous(example)
 
     def turn(self, position: UsersPosition, samples: int = 1, seed: int = 0) -> Turn:
         """Where the game throws its own dice, each cell is the mean of `samples` throws, the same for all cells."""
-        sides = self._sides(position)
+        sides = self.moves(position)
+        cells = self.cells(position, itertools.product(*sides), samples, seed)
+        if self._is_simultaneous:
+            return Turn((len(sides[0]), len(sides[1])), cells)
+        return Turn((len(cells), 1) if player_number(position.player()) == 1 else (1, len(cells)), cells)
+
+    def cells(
+        self, position: UsersPosition, choices: Iterable[Sequence[Move]], samples: int = 1, seed: int = 0
+    ) -> list[Cell]:
+        """Each of the `choices` has a move for each player who moves."""
         play, cells = position.step if self._is_simultaneous else position.play, []
-        has_rewards, stream = offers(position, "reward"), Stream() if self.throws_dice else None
-        for moves in itertools.product(*sides):
-            if stream:
-                cell = self._sampled(position, functools.partial(play, *moves), stream, samples, seed)
+        has_rewards = offers(position, "reward")
+        for moves in choices:
+            if self._stream:
+                cell = self._sampled(position, functools.partial(play, *moves), self._stream, samples, seed)
             else:
                 if (after := play(*moves)) is position or after is None:
                     check_is_new(position, after)
                 cell = self.resolved(after)
             cells.append((cell[0] + position.reward(*moves), cell[1]) if has_rewards else cell)
-        if self._is_simultaneous:
-            return Turn((len(sides[0]), len(sides[1])), cells)
-        return Turn((len(cells), 1) if player_number(position.player()) == 1 else (1, len(cells)), cells)
+        return cells
 
     def resolved(self, position: UsersPosition) -> Cell:
         """Let chance act until someone moves or the game ends."""
@@ -121,7 +131,8 @@ class Walk:
                 outcomes[state] = outcomes.get(state, 0.0) + chance / samples
         return score / samples, outcomes
 
-    def _sides(self, position: UsersPosition) -> tuple[Sequence[Move], ...]:
+    def moves(self, position: UsersPosition) -> tuple[Sequence[Move], ...]:
+        """The candidates of each player who moves."""
         if not self._is_simultaneous:
             return (position.moves(),)
         if self._candidates is ALL_MOVES:
@@ -146,12 +157,14 @@ class Walk:
     def _is_over(self, position: UsersPosition) -> bool:
         if self._candidates.is_over:
             return self._candidates.is_over(position)
-        sides = self._sides(position)
+        sides = self.moves(position)
         return has_ended(len(sides[0]), len(sides[-1]))
 
     def _score(self, position: UsersPosition) -> float:
         score = self._candidates.score(position) if self._candidates.score else position.score()
-        return score if type(score) is float and math.isfinite(score) else checked_number("score", score)
+        score = score if type(score) is float and math.isfinite(score) else checked_number("score", score)
+        self.scores.add(score)
+        return score
 
 
 def _scaled(draws: Draws, reach: float) -> list[tuple[float, Position]]:
