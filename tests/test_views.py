@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 import gametheory as gt
 from gametheory import display, games
 from gametheory.cli import reports
-from gametheory.display.latex import as_latex
+from gametheory.display.page import as_latex
 from gametheory.games import planetwars as pw
 
 

@@ -54,7 +54,7 @@ def compare(
 ) -> None:
     """Score a position into a payoff matrix, and set its value V beside alpha-beta's."""
     from gametheory.arena.options import by_name, parse_options
-    from gametheory.cli.arguments import thing_to_compare, users_object
+    from gametheory.cli.games import thing_to_compare, users_object
     from gametheory.cli.reports import print_chance_of_winning, print_comparison
 
     if depth != "end" and not depth.isdecimal():
@@ -179,7 +179,7 @@ def play(
     seed: Annotated[int | None, typer.Option(help="Fix the bot's random choices.")] = None,
 ) -> None:
     """Play against the look-ahead bot, and see what it foresaw."""
-    from gametheory.cli.terminal_game import play_in_terminal
+    from gametheory.cli.games import play_in_terminal
 
     play_in_terminal(game, 2 if second else 1, depth, 0.175 if depth is None and seconds is None else seconds, seed)
 
@@ -217,7 +217,7 @@ def match(
     as_json: AsJson = False,
 ) -> None:
     """Play a match, and report A's score with a 95% interval."""
-    from gametheory.cli.arguments import named_start
+    from gametheory.cli.games import named_start
 
     if game and maps:
         raise GameError("--maps is for Planet Wars, so it does not go with --game")

@@ -1,6 +1,6 @@
 """What results say, and how every view writes it.
 
-A result lists its blocks. `as_text` sets them as text, `latex.as_latex` as LaTeX, and `notebook_view` as HTML.
+A result lists its blocks. `as_text` sets them as text, `page.as_latex` as LaTeX, and `notebook_view` as HTML.
 Numbers go through `Numerals`, or `number`, `rounded`, `together` and `shares`. Labels go through `Names`.
 """
 

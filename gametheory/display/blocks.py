@@ -1,5 +1,6 @@
 """The blocks in which a result says what it has to say, once for all media."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
@@ -60,7 +61,14 @@ class Stroke(NamedTuple):
     """A path. One in the style "MAX", "MIN" or "spot" is closed and filled."""
 
     points: list[Point]
-    style: Literal["thin", "plain", "bold", "dashed", "MAX", "MIN", "spot"]
+    style: str  # one of those, or "thin", "plain", "bold" or "dashed"
+
+    @staticmethod
+    def around(centre: Point, radius: float, style: str) -> "Stroke":
+        """A triangle that points up for "MAX" and down for "MIN", or a round "spot"."""
+        sides, radius = 16 if style == "spot" else 3, -radius if style == "MIN" else radius
+        angles = (2 * math.pi * k / sides for k in range(sides + 1))
+        return Stroke([(centre[0] + radius * math.sin(a), centre[1] + radius * math.cos(a)) for a in angles], style)
 
 
 class Caption(NamedTuple):

@@ -1,16 +1,183 @@
-"""A page of steps, which prints as text, shows itself in Jupyter, and exports as LaTeX."""
+"""Blocks as LaTeX, in which a user's text stays text, and the page of steps that exports itself so."""
 
+import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import singledispatch
 from pathlib import Path
 
 from gametheory._runtime.hooks import notebook_view
-from gametheory.display.blocks import Step
+from gametheory.display.blocks import (
+    Block,
+    Drawing,
+    Lines,
+    Math,
+    Part,
+    Point,
+    Sentence,
+    Step,
+    Strategy,
+    Table,
+    numbers_in,
+    parts_of,
+    support,
+)
 from gametheory.display.labels import one_line
-from gametheory.display.latex import as_latex
+from gametheory.display.numerals import Numerals, shares
 from gametheory.display.text import TextStyle, as_text
 from gametheory.errors import GameError
 
+_PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage[margin=2.2cm]{geometry}
+\usepackage{amsmath,graphicx,iftex,tikz}
+\iftutex\else\usepackage[T1]{fontenc}\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}\fi
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{6pt}
+\sloppy
+"""
+_OTHER_SCRIPTS = r"""% Some labels are in other scripts: compile with xelatex or lualatex.
+% Each such word is set in the first font below that has it.
+% With no such font, or with pdflatex, its characters' Unicode numbers are printed.
+\iftutex
+  \usepackage{fontspec}
+  \newcommand{\otherscript}[3]{{\def\word{[#3]}%
+    \foreach \name in {DejaVu Sans,Noto Sans CJK JP,Hiragino Sans,Yu Gothic,Microsoft YaHei,Arial Unicode MS,Arial}{%
+      \IfFontExistsTF{\name}{\fontspec{\name}\def\lacking{0}%
+        \foreach \code in {#2}{\iffontchar\font"\code\relax\else\gdef\lacking{1}\fi}%
+        \if0\lacking #1\gdef\word{}\breakforeach\fi}{}}\word}}
+\else
+  \newcommand{\otherscript}[3]{[#3]}
+\fi
+"""
+_ESCAPES = {letter: "\\" + letter for letter in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\textquotedbl{}",
+    "[": "{[}",  # after \\, a bracket or a star would be read as its argument
+    "*": "{*}",
+    "\N{LESS-THAN OR EQUAL TO}": r"$\le$",
+    "\N{GREATER-THAN OR EQUAL TO}": r"$\ge$",
+    "\N{MINUS SIGN}": "$-$",
+}
+# What pdfLaTeX can set: ASCII, most Latin letters, and common punctuation.
+_LATIN = r" -~¡-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž\u2013\u2014\u2018\u2019\u201c\u201d\u2026\u20ac\u2212\u2264\u2265"
+_STROKES = {
+    "thin": "draw=gray",
+    "plain": "draw",
+    "bold": "draw,line width=2.5pt,opacity=0.5",
+    "dashed": "draw=gray,dashed",
+    "MAX": "draw,fill=white",
+    "MIN": "draw,fill=lightgray",
+    "spot": "fill",
+}
+_ANCHORS = {"left": "west", "center": "center", "right": "east"}
+
 _STYLE = TextStyle(width=100)
+
+
+def as_latex(blocks: Sequence[Block], title: str = "", *, standalone: bool = True) -> str:
+    """A whole document or, without `standalone`, a part to put in another."""
+    show = Numerals(numbers_in(blocks))
+    heading = [rf"\section*{{{_text(title)}}}"] if title else []
+    body = "\n\n".join([*heading, *(_latex(block, show) for block in blocks)])
+    if not standalone:  # the user's own preamble knows the user's language
+        return "% Needs amsmath, graphicx and tikz, and with pdflatex, \\usepackage[T1]{fontenc}.\n" + body + "\n"
+    body, count = re.subn(rf"[^{_LATIN}\n]+", _in_another_script, body)
+    return f"{_PREAMBLE}{_OTHER_SCRIPTS if count else ''}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
+
+
+def _in_another_script(word: re.Match[str]) -> str:
+    codes = [f"{ord(letter):04X}" for letter in word[0]]
+    return rf"\otherscript{{{word[0]}}}{{{','.join(codes)}}}{{U+{' U+'.join(codes)}}}"
+
+
+def _text(words: str) -> str:
+    escaped = "".join(_ESCAPES.get(letter, letter) for letter in unicodedata.normalize("NFC", words))
+    return re.sub(r"([-,'])(?=\1)", r"\1\\kern0pt", escaped)  # or -- would become a dash
+
+
+def _part(part: Part, show: Numerals, style: str = "") -> str:
+    if isinstance(part, str):
+        return _text(part)
+    if isinstance(part, Math):
+        return f"${style}{part.tex}$"
+    tex = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", show(part))
+    tex = re.sub(r"e\+?(-?\d+)", r"\\times10^{\1}", tex).replace("inf", r"\infty")
+    return f"${style}{tex}$"
+
+
+@singledispatch
+def _latex(block: Block, show: Numerals) -> str:
+    raise TypeError(f"{block!r} is not a block")
+
+
+@_latex.register(str)
+@_latex.register(list)
+def _sentence(sentence: Sentence, show: Numerals, style: str = "") -> str:
+    return "".join(_part(part, show, style) for part in parts_of(sentence))
+
+
+@_latex.register(Lines)
+def _equations(block: Lines, show: Numerals) -> str:
+    lines = (_sentence(line, show, r"\displaystyle ") for line in block.lines)
+    return "{\\leftskip=2em\n" + "\\par\n".join(lines) + "\\par}"
+
+
+@_latex.register(Strategy)
+def _strategy(block: Strategy, show: Numerals) -> str:
+    played = support(block.weights)
+    weights = block.weights[played]
+    written = weights if isinstance(weights[0], Fraction) else shares(weights)
+    lines = Lines([[share, f" {one_line(block.labels[k])}"] for k, share in zip(played, written, strict=True)])
+    return f"{_latex(block.heading, show)}\n\n{_latex(lines, show)}"
+
+
+@_latex.register(Table)
+def _table(table: Table, show: Numerals) -> str:
+    (below, beside), lines = table.margins, []
+    aligns = ["l" if table.is_set_left(j) else "r" for j in range(len(table.cells[0]))]
+    columns = "".join("|" * (j == 1 or j >= len(aligns) - beside) + align for j, align in enumerate(aligns))
+    for i, line in enumerate(table.cells):
+        cells = (_part(part, show) for part in line)
+        boxed = (rf"\fbox{{{cell}}}" if table.is_marked(i, j) else cell for j, cell in enumerate(cells))
+        is_ruled = i == 0 or (below and i == len(table.cells) - 1 - below)
+        lines.append(" & ".join(boxed) + (r" \\ \hline" if is_ruled else r" \\"))
+    start = rf"\renewcommand{{\arraystretch}}{{1.4}}\begin{{tabular}}{{{columns}}}"
+    return _fitted(start, *lines, r"\end{tabular}")
+
+
+@_latex.register(Drawing)
+def _drawing(drawing: Drawing, show: Numerals) -> str:
+    lines = [r"\begin{tikzpicture}[every node/.style={font=\small,inner sep=0.5pt,fill=white}]"]
+    for stroke in drawing.strokes:
+        lines.append(rf"\path[{_STROKES[stroke.style]}] {' -- '.join(map(_point, stroke.points))};")
+    for caption in drawing.captions:
+        words = re.sub(r"(?<![\w-])-(?=\d)", "$-$", _text(caption.text))
+        lines.append(rf"\node[anchor={_ANCHORS[caption.align]}] at {_point(caption.at)} {{{words}}};")
+    return _fitted(*lines, r"\end{tikzpicture}")
+
+
+@_latex.register(Step)
+def _step(step: Step, show: Numerals) -> str:
+    heading = [rf"\subsection*{{{_text(step.title)}}}"] if step.title else []
+    return "\n\n".join([*heading, *(_latex(block, show) for block in step.blocks)])
+
+
+def _fitted(*lines: str) -> str:
+    """Centred, and shrunk if it is wider than the page."""
+    box, width = "\n".join(lines), r"\ifdim\width>\linewidth\linewidth\else\width\fi"
+    return f"\\begin{{center}}\\resizebox{{{width}}}{{!}}{{%\n{box}}}\\end{{center}}"
+
+
+def _point(point: Point) -> str:
+    return f"({point[0]:.2f},{point[1]:.2f})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

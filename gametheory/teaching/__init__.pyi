@@ -1,9 +1,9 @@
 from . import check as check
-from .methods.frame import Page as Page
-from .methods.frame import Working as Working
-from .methods.simplex import Tableau as Tableau
-from .methods.simplex import tableau as tableau
 from .parameters import parametric as parametric
+from .simplex import Tableau as Tableau
+from .simplex import tableau as tableau
+from .steps import Page as Page
+from .steps import Working as Working
 from .textbook import dominance as dominance
 from .textbook import indifference as indifference
 from .textbook import working as working

@@ -24,9 +24,8 @@ from gametheory.matrix.optimal import other_optima
 from gametheory.matrix.payoffs import as_array, check_shape
 from gametheory.matrix.types import Exact, Labels, TableLike
 from gametheory.teaching.expressions import as_math, read_ratio
-from gametheory.teaching.methods.frame import Problem, in_order
-from gametheory.teaching.notation import say, series
 from gametheory.teaching.players import Player
+from gametheory.teaching.steps import Problem, in_order, say, series
 
 MAX_MOVES = 6
 

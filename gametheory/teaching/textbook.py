@@ -11,16 +11,18 @@ from gametheory.matrix.dominance import iterated_dominance
 from gametheory.matrix.equilibria import solve_fractions
 from gametheory.matrix.game import MatrixGame
 from gametheory.teaching.answers import read_moves
-from gametheory.teaching.methods.alphabeta import work_tree
-from gametheory.teaching.methods.dominance import remove_dominated
-from gametheory.teaching.methods.frame import MAX_MOVES, Found, Problem, Working
-from gametheory.teaching.methods.graphical import graphical
-from gametheory.teaching.methods.indifference import equalise
-from gametheory.teaching.methods.saddle import formula, formula_after_saddle_check, saddle_check
-from gametheory.teaching.methods.simplex import first_tableau, linear_programs
-from gametheory.teaching.notation import say
+from gametheory.teaching.methods import (
+    equalise,
+    formula,
+    formula_after_saddle_check,
+    graphical,
+    remove_dominated,
+    saddle_check,
+)
 from gametheory.teaching.players import Mix, Player, as_matrix, players
-from gametheory.teaching.trees import as_problem
+from gametheory.teaching.simplex import first_tableau, linear_programs
+from gametheory.teaching.steps import MAX_MOVES, Found, Problem, Working, say
+from gametheory.teaching.trees import as_problem, work_tree
 from gametheory.teaching.verdict import UnreadableError
 
 

@@ -1,8 +1,8 @@
-"""A small game tree written out in full, with its leaves lettered, and alpha-beta's way through it."""
+"""A small game tree written out in full: its values, what alpha-beta prunes from it, and its picture."""
 
 import itertools
 import string
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias, cast
@@ -10,6 +10,7 @@ from typing import TypeAlias, cast
 from gametheory import display
 from gametheory.api.solvers import extensive_form, is_tree
 from gametheory.core.protocols import Position, TurnPosition, chances_of, describe, is_simultaneous, offers
+from gametheory.display.blocks import LETTER_WIDTH, Block, Caption, Drawing, Lines, Point, Step, Stroke
 from gametheory.errors import GameError, LimitError
 from gametheory.games.trees import Nested, Tree, list_move, tree
 from gametheory.matrix.conversion import GameLike, as_game
@@ -17,8 +18,11 @@ from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import to_fraction
 from gametheory.search.alphabeta.search import alphabeta
 from gametheory.search.alphabeta.tree import Node
+from gametheory.teaching.players import capital
+from gametheory.teaching.steps import Working, in_order, say
 
 MAX_LEAVES = 256
+MAX_DRAWN_LEAVES = 64
 MAX_DEPTH = 32
 
 _HIDDEN = (
@@ -27,6 +31,9 @@ _HIDDEN = (
 )
 
 TreeLike: TypeAlias = "Position | Nested"
+
+_PLY = 1.9  # centimetres
+_RELATIONS = {"=": "", "<=": "\N{LESS-THAN OR EQUAL TO}", ">=": "\N{GREATER-THAN OR EQUAL TO}"}
 
 
 @dataclass(eq=False)
@@ -155,3 +162,89 @@ def cut_offs(root: Branch) -> Iterator[tuple[list[Branch], str]]:
 
 def leaves_by_name(leaves: list[Branch]) -> str:
     return f"{'leaf' if len(leaves) == 1 else 'leaves'} {display.listed(leaf.letter for leaf in leaves)}"
+
+
+def tree_statement(root: Branch) -> list[Block]:
+    return [say("Each leaf has a letter and a payoff, which MAX maximises and MIN minimises."), _diagram(root)]
+
+
+def work_tree(tree: TreeLike) -> Working:
+    root = written_out(tree)
+    rule = "From the leaves up, MAX takes the greatest of its children's values, and MIN the least."
+    backed_up: list[Block] = [
+        say("{}{}", rule, " Chance takes their weighted average." if root.has_chance else ""),
+        _diagram(root, lambda branch: str(branch.value) if branch.children else ""),
+        say("The tree's value is {}.", root.value),
+    ]
+    if root.kind in ("MAX", "MIN"):
+        best = [child.move or f"to {child.name}" for child in root.children if child.value == root.value]
+        backed_up.append(say("The best first {}: {}.", "moves" if best[1:] else "move", display.listed(best)))
+    steps = [Step("The tree", tree_statement(root)), Step("Back the values up", backed_up)]
+    return Working("", in_order(steps if root.has_chance else [*steps, _pruning(searched(tree))]), root.value)
+
+
+def _pruning(root: Branch) -> Step:
+    rule = say(
+        "Alpha-beta goes from left to right. On the path to a node, alpha is the most that MAX is sure of, and beta "
+        "the least that MIN can hold it to. Once alpha reaches beta, the node's other moves are pruned, and its value "
+        "is known only as a bound."
+    )
+    cuts = [say("{}, so prune {}.", capital(why), leaves_by_name(lost)) for lost, why in cut_offs(root)]
+    pruned = [leaf for leaf in root.leaves if not leaf.searched]
+    tally = f"It looks at {len(root.leaves) - len(pruned)} of the {len(root.leaves)} leaves"
+    summary = say("{}, and prunes {}.", tally, leaves_by_name(pruned) if pruned else "none")
+    return Step("Prune by alpha-beta", [rule, _diagram(root, _as_searched), Lines(cuts), summary])
+
+
+def _as_searched(branch: Branch) -> str | None:
+    if (node := branch.searched) is None:
+        return None
+    if all(leaf.searched for leaf in branch.leaves):
+        return str(branch.value) if branch.children else ""
+    return f"{_RELATIONS[node.relation]}{to_fraction(node.value)}"
+
+
+def _diagram(root: Branch, note: Callable[[Branch], str | None] = lambda _: "") -> Drawing:
+    """A tree with its leaves' payoffs and letters. `note` goes under each node, and is None if that is pruned."""
+    leaves = root.leaves
+    if len(leaves) > MAX_DRAWN_LEAVES:
+        raise LimitError(f"a tree is drawn with at most {MAX_DRAWN_LEAVES} leaves, and this has {len(leaves)}")
+    # A move's name stands half way down, where neighbours are half as far apart.
+    names = [2 * display.text_width(branch.move) / len(branch.leaves) for branch in root.walk()]
+    widest = max(*names, *(len(str(leaf.value)) for leaf in leaves))
+    spacing = max(LETTER_WIDTH * (widest + 1), min(1.2, 14 / len(leaves)))
+    strokes, captions, in_words = list[Stroke](), list[Caption](), list[str]()
+
+    def across(branch: Branch) -> float:
+        if not branch.children:
+            return spacing * leaves.index(branch)
+        return (across(branch.children[0]) + across(branch.children[-1])) / 2
+
+    def draw(branch: Branch, depth: int) -> None:
+        x, y, remark = across(branch), -_PLY * depth, note(branch)
+        what = branch.kind if branch.children else f"{branch.letter} = {branch.value}"
+        words = (f"{branch.move}:" if branch.move else "", what, "(pruned)" if remark is None else remark)
+        in_words.append("  " * depth + " ".join(filter(None, words)))
+        for child in branch.children:
+            end = across(child)
+            strokes.append(Stroke([(x, y), (end, y - _PLY)], "dashed" if note(child) is None else "thin"))
+            if child.move:
+                captions.append(Caption((x + 0.6 * (end - x), y - 0.6 * _PLY), child.move))
+            draw(child, depth + 1)
+        if not branch.children:
+            captions.extend([Caption((x, y - 0.3), str(branch.value)), Caption((x, y - 0.75), branch.letter)])
+        else:
+            strokes.append(_node(branch.kind, (x, y)))
+        if remark:  # below the node, since beside it a branch could pass for a minus sign
+            captions.append(Caption((x, y - 0.5), remark))
+
+    draw(root, 0)
+    bottom = min(caption.at[1] for caption in captions) - 0.8
+    for place, kind in enumerate(["MAX", "MIN", "chance"] if root.has_chance else ["MAX", "MIN"]):
+        strokes.append(_node(kind, (2 * place, bottom)))
+        captions.append(Caption((2 * place + 0.35, bottom), kind, "left"))
+    return Drawing("A game tree", strokes, captions, in_words)
+
+
+def _node(kind: str, at: Point) -> Stroke:
+    return Stroke.around(at, 0.18, "spot") if kind == "chance" else Stroke.around(at, 0.27, kind)

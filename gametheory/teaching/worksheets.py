@@ -19,11 +19,9 @@ from gametheory.games.trees import Tree, tree
 from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.optimal import extreme_strategies
-from gametheory.teaching.diagrams import MAX_DRAWN_LEAVES
-from gametheory.teaching.methods.alphabeta import tree_statement
-from gametheory.teaching.notation import say
+from gametheory.teaching.steps import say
 from gametheory.teaching.textbook import matrix_problem, working
-from gametheory.teaching.trees import as_problem, cut_offs, searched, written_out
+from gametheory.teaching.trees import MAX_DRAWN_LEAVES, as_problem, cut_offs, searched, tree_statement, written_out
 
 KINDS = "saddle", "dominance", "mixed", "all played", "flat"
 MAX_SIZE = 6

@@ -12,9 +12,8 @@ from gametheory.display.page import Page
 from gametheory.errors import GameError
 from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.types import Exact
-from gametheory.teaching.methods.frame import Found, Problem, Working
-from gametheory.teaching.notation import combination, maths, numbered, say, series, vector
 from gametheory.teaching.players import Player, as_matrix
+from gametheory.teaching.steps import Found, Problem, Working, combination, maths, numbered, say, series, vector
 
 
 def linear_programs(row: Player) -> Found:

@@ -1,1 +1,0 @@
-"""Each method of solving by hand, as the steps that it takes."""
