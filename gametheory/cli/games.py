@@ -61,20 +61,14 @@ all are open.
 _TABLE_SUFFIXES = ".csv", ".tsv", ".xlsx", ".npy", ".nfg", ".efg"
 
 
-def named_game(name: str) -> Position:
+def play_in_terminal(name: str, person: int, depth: int | None, seconds: float | None, seed: int | None) -> None:
     if name not in GAMES:
         raise GameError(f"there is no game called {name!r}; the games are {', '.join(GAMES)}")
-    return GAMES[name]()
-
-
-def play_in_terminal(name: str, person: int, depth: int | None, seconds: float | None, seed: int | None) -> None:
     if depth is not None:
         whole_number("depth", depth, 1)
-    position, total, draw = named_game(name), 0.0, random.Random(seed)
-    print(
-        f"{_RULES[name.removeprefix('simultaneous-')]}\n\n"
-        f"You are player {person}. Type a move or its number, or q to quit."
-    )
+    position, total, draw = GAMES[name](), 0.0, random.Random(seed)
+    print(_RULES[name.removeprefix("simultaneous-")])
+    print(f"\nYou are player {person}. Type a move or its number, or q to quit.")
     try:
         while not is_over(position):
             if is_simultaneous(position):

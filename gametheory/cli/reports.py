@@ -35,10 +35,8 @@ def print_comparison(result: Comparison, units: str = "") -> None:
     if not part.is_whole:
         heading += f"; {len(rows.shown)} x {len(cols.shown)} shown"
     _print([heading], bold=True)
-    for band in _bands(part):
-        _print([band, ""], part.show, gap=1)
-    for table in _choices(result, part):
-        _print([table, ""], part.show)
+    _print_in_bands(_matrix(part), part.show, gap=1)
+    _print_in_bands(_choices(result, part), part.show, gap=2)
     _print(result.blocks()[:1], part.show, bold=True)
     _print([*result.verdict()])
 
@@ -50,22 +48,17 @@ def print_chance_of_winning(result: Comparison) -> None:
     _print([f"{meaning} The interval covers the error of sampling, and not that of the playouts' model."])
 
 
-def _print(blocks: list[display.Block], show: display.Numerals | None = None, gap: int = 2, bold: bool = False) -> None:
+def _print(blocks: list[display.Block], show: display.Numerals | None = None, bold: bool = False) -> None:
     """Typer leaves the styles out of a file or a pipe."""
-    typer.secho(display.as_text(blocks, show, display.TextStyle(_width(), 0, gap, _emphasis)), bold=bold or None)
+    typer.secho(display.as_text(blocks, show, display.TextStyle(_width())), bold=bold or None)
 
 
 def _width() -> int:
     return shutil.get_terminal_size().columns
 
 
-def _emphasis(text: str, role: str) -> str:
-    return typer.style(text, bold=role == "heading", italic=role == "margin", reverse=role == "marked")
-
-
-def _fits(table: display.Table, part: Excerpt, gap: int) -> bool:
-    bare = display.as_text([table], part.show, display.TextStyle(None, 0, gap, lambda text, role: text))
-    return max(map(display.text_width, bare.splitlines())) <= _width()
+def _emphasis(text: str, table: display.Table, i: int, j: int) -> str:
+    return typer.style(text, bold=i == 0, italic=i > 0 and table.is_margin(i, j), reverse=table.is_marked(i, j))
 
 
 def _print_moves(side: Side) -> None:
@@ -80,37 +73,38 @@ def _print_moves(side: Side) -> None:
     typer.echo(f"{'':{indent}}and {side.left_out:,} more\n" if side.left_out else "")
 
 
-def _bands(part: Excerpt) -> list[display.Table]:
-    """The matrix, in as few equal runs of columns as the terminal holds, since a number that is cut short misleads."""
-    for count in range(1, len(part.cols.shown) + 1):
-        bands = [_matrix(part, across.tolist()) for across in np.array_split(part.cols.shown, count)]
-        if all(_fits(band, part, gap=1) for band in bands):
+def _print_in_bands(table: display.Table, show: display.Numerals, gap: int) -> None:
+    """In as few equal runs of columns as the terminal holds, since a number that is cut short misleads."""
+    end, bare = len(table.cells[0]) - table.margins[1], display.TextStyle(None, 0, gap, lambda text, *_: text)
+    for count in range(1, end):
+        bands: list[display.Block] = []
+        for run in map(list, np.array_split(range(1, end), count)):
+            cells = [[line[0], *(line[j] for j in run), *line[end:]] for line in table.cells]
+            marked = [(i, run.index(j + 1)) for i, j in table.marked if j + 1 in run]
+            bands += [display.Table(cells, marked, table.margins), ""]
+        if max(map(display.text_width, display.as_text(bands, show, bare).splitlines())) <= _width():
             break
-    return bands
+    typer.secho(display.as_text(bands, show, bare._replace(emphasis=_emphasis)))
 
 
-def _matrix(part: Excerpt, across: list[int]) -> display.Table:
-    down = part.rows.shown
-    cells: list[list[Part]] = [["", *map(part.cols.name, across), "min"]]
-    cells += [[part.rows.name(i), *map(part.number, [*part.payoffs[i, across], part.row_min[i]])] for i in down]
+def _matrix(part: Excerpt) -> display.Table:
+    down, across = part.rows.shown, part.cols.shown
+    cells: list[list[Part]] = [["", *part.cols.names.values(), "min"]]
+    cells += [[part.rows.names[i], *map(part.number, [*part.payoffs[i, across], part.row_min[i]])] for i in down]
     cells.append(["max", *map(part.number, part.col_max[across]), ""])
     played = [(y, x) for y, i in enumerate(down) for x, j in enumerate(across) if part.is_played(i, j)]
     return display.Table(cells, played, margins=(1, 1))
 
 
-def _choices(result: Comparison, part: Excerpt) -> list[display.Table]:
-    """A line for each method or, in a terminal too narrow for that, a table for each."""
-    headings: list[Part] = ["Player 1 by", "plays", "expects", "best reply", "then gets", "below V"]
-    lines: list[list[Part]] = []
+def _choices(result: Comparison, part: Excerpt) -> display.Table:
+    lines: list[list[Part]] = [["Player 1 by", "plays", "expects", "best reply", "then gets", "below V"]]
     for choice, expects in zip(result.choices, result.shown_values(), strict=True):
         likeliest, *others = display.support(choice.strategy)
-        plays, reply = "mix" if others else part.rows.name(likeliest), _reply(result, choice)
+        plays, reply = "mix" if others else part.rows.names[likeliest], _reply(result, choice)
         gets = result.as_shown(choice.gets) if others else part.number(part.payoffs[likeliest, reply])
-        lines.append([choice.method, plays, expects, part.cols.name(reply), gets, result.as_shown(choice.exploited_by)])
-    if _fits(wide := display.Table([headings, *lines]), part, gap=2):
-        return [wide]
-    texts = ([display.as_text([[entry]], part.show) for entry in line] for line in lines)
-    return [display.Table([[*pair] for pair in zip(headings, line, strict=True)]) for line in texts]
+        below = result.as_shown(choice.exploited_by)
+        lines.append([choice.method, plays, expects, part.cols.names[reply], gets, below])
+    return display.Table(lines)
 
 
 def _reply(result: Comparison, choice: Choice) -> int:

@@ -6,7 +6,21 @@ Numbers go through `Numerals`, or `number`, `rounded`, `together` and `shares`. 
 
 # ruff: noqa: F401
 from gametheory._runtime.hooks import notebook_view
-from gametheory.display.blocks import Block, Lines, Math, Sentence, Step, Strategy, Table, listed, numbers_in, support
+from gametheory.display.blocks import (
+    Block,
+    Lines,
+    Math,
+    Sentence,
+    Step,
+    Strategy,
+    Table,
+    TextStyle,
+    as_text,
+    grid,
+    listed,
+    numbers_in,
+    support,
+)
 from gametheory.display.labels import Names, Subset, default_labels, one_line, shortened, text_width, wrapped
 from gametheory.display.numerals import (
     TEXT_FIGURES,
@@ -19,4 +33,3 @@ from gametheory.display.numerals import (
     shares,
     together,
 )
-from gametheory.display.text import TextStyle, as_text, grid

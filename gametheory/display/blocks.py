@@ -1,15 +1,27 @@
-"""The blocks in which a result says what it has to say, once for all media."""
+"""The blocks in which a result says what it has to say, once for all media, and their plain text."""
 
+import itertools
 import math
-from collections.abc import Collection, Iterable, Sequence
+import textwrap
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
 
-from gametheory.display.numerals import Number
+from gametheory.display.labels import one_line, text_width
+from gametheory.display.numerals import TEXT_FIGURES, Number, Numerals, shares
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and which show on white and on black.
+FIRST, SECOND, NEUTRAL, VALUE = "#3B8FD0", "#E69F00", "#999999", "#009E73"
+OWNERS = NEUTRAL, FIRST, SECOND
+OWNER_NAMES = "neutral", "player 1", "player 2"
+SERIES = FIRST, SECOND, VALUE, "#CC79A7", "#D55E00", "#56B4E9"
 
 LETTER_WIDTH = 0.2  # in a drawing
+
+_MOST_LINES = 12
+_TIE = "\N{NO-BREAK SPACE}"  # keeps a formula on one line
 
 
 class Math(NamedTuple):
@@ -124,3 +136,90 @@ def listed(items: Iterable[object]) -> str:
     """Items as they are said: "1, 4 and 7"."""
     *most, last = map(str, items)
     return f"{', '.join(most)} and {last}" if most else last
+
+
+class TextStyle(NamedTuple):
+    """How text is laid out.
+
+    Attributes:
+        width: Where sentences wrap, if at all.
+        indent, gap: The spaces before a table or an equation, and between columns.
+        emphasis: Sets off a cell's text, given its table, line and column. Without it, marks are brackets.
+    """
+
+    width: int | None = None
+    indent: int = 4
+    gap: int = 2
+    emphasis: Callable[[str, Table, int, int], str] | None = None
+
+
+def as_text(blocks: Sequence[Block], show: Numerals | None = None, style: TextStyle | None = None) -> str:
+    """The blocks as lines. Their numbers are written together, by `show` if others stand beside them."""
+    show = show or Numerals(numbers_in(blocks), TEXT_FIGURES)
+    return "\n".join(line for block in blocks for line in _lines(block, show, style or TextStyle()))
+
+
+def grid(lines: list[list[str]]) -> list[str]:
+    """Lines of text in columns, the first set to the left and the others to the right."""
+    return ["  ".join(line) for line in _padded(lines, lambda j: j == 0)]
+
+
+def _lines(block: Block, show: Numerals, style: TextStyle) -> list[str]:
+    match block:
+        case Step(title, blocks):
+            return [title] * bool(title) + [line for each in blocks for line in _lines(each, show, style)]
+        case Strategy(heading):
+            return _lines(heading, show, style) + _strategy(block)
+        case Table():
+            indented = _table(block, show, style)
+        case Lines(lines) | Drawing(in_words=lines):
+            indented = [_written(line, show) for line in lines]
+        case _:
+            return _wrapped(_written(block, show, _TIE), style.width) if style.width else [_written(block, show)]
+    return [(" " * style.indent + line).rstrip() for line in indented]
+
+
+def _written(sentence: Sentence, show: Numerals, space: str = " ") -> str:
+    def written(part: Part) -> str:
+        if isinstance(part, Math):
+            return part.text.replace(" ", space)
+        return part if isinstance(part, str) else show(part)
+
+    return "".join(map(written, parts_of(sentence)))
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    return [wrapper.fill(line).replace(_TIE, " ") for line in text.split("\n")]
+
+
+def _strategy(block: Strategy) -> list[str]:
+    played = support(block.weights)
+    shown = played[:_MOST_LINES]
+    entries = [*zip(shares(block.weights[shown]), (one_line(block.labels[k]) for k in shown), strict=True)]
+    if len(played) > _MOST_LINES:
+        entries.append(("", f"and {len(played) - _MOST_LINES} more"))
+    return [f"{share:>7}  {label}" for share, label in entries]
+
+
+def _table(table: Table, show: Numerals, style: TextStyle) -> list[str]:
+    places = [*itertools.product(range(len(table.cells)), range(len(table.cells[0])))]
+    texts = [[_written([part], show) for part in line] for line in table.cells]
+    if table.marked and not style.emphasis:
+        for i, j in places:
+            texts[i][j] = f"[{texts[i][j]}]" if table.is_marked(i, j) else f"{texts[i][j]} "
+    texts = _padded(texts, table.is_set_left)
+    if style.emphasis:
+        for i, j in places:
+            texts[i][j] = style.emphasis(texts[i][j], table, i, j)
+    return [(" " * style.gap).join(line) for line in texts]
+
+
+def _padded(lines: list[list[str]], is_set_left: Callable[[int], bool]) -> list[list[str]]:
+    widths = [max(map(text_width, column)) for column in zip(*lines, strict=True)]
+
+    def padded(j: int, text: str) -> str:
+        gap = " " * (widths[j] - text_width(text))
+        return text + gap if is_set_left(j) else gap + text
+
+    return [[padded(j, text) for j, text in enumerate(line)] for line in lines]

@@ -31,10 +31,6 @@ class Side:
         weights_shown = {k: self.played[k] for k in self.shown if k in self.played}
         self.shares = dict(zip(weights_shown, shares([*weights_shown.values()]), strict=True))
 
-    def name(self, k: int) -> str:
-        """The label of a move that is shown, or its abbreviation, which `names.key` explains."""
-        return self.names[k]
-
 
 class Excerpt:
     """The cells where the moves shown meet. The margins `row_min` and `col_max` are those of the whole matrix.

@@ -5,28 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import singledispatch
 from pathlib import Path
 
-from gametheory._runtime.hooks import notebook_view
-from gametheory.display.blocks import (
-    Block,
-    Drawing,
-    Lines,
-    Math,
-    Part,
-    Point,
-    Sentence,
-    Step,
-    Strategy,
-    Table,
-    numbers_in,
-    parts_of,
-    support,
-)
+from gametheory import display
+from gametheory.display.blocks import Block, Drawing, Lines, Math, Part, Sentence, Step, Strategy, Table, parts_of
 from gametheory.display.labels import one_line
 from gametheory.display.numerals import Numerals, shares
-from gametheory.display.text import TextStyle, as_text
 from gametheory.errors import GameError
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -79,12 +63,12 @@ _STROKES = {
 }
 _ANCHORS = {"left": "west", "center": "center", "right": "east"}
 
-_STYLE = TextStyle(width=100)
+_STYLE = display.TextStyle(width=100)
 
 
 def as_latex(blocks: Sequence[Block], title: str = "", *, standalone: bool = True) -> str:
     """A whole document or, without `standalone`, a part to put in another."""
-    show = Numerals(numbers_in(blocks))
+    show = Numerals(display.numbers_in(blocks))
     heading = [rf"\section*{{{_text(title)}}}"] if title else []
     body = "\n\n".join([*heading, *(_latex(block, show) for block in blocks)])
     if not standalone:  # the user's own preamble knows the user's language
@@ -113,33 +97,30 @@ def _part(part: Part, show: Numerals, style: str = "") -> str:
     return f"${style}{tex}$"
 
 
-@singledispatch
 def _latex(block: Block, show: Numerals) -> str:
-    raise TypeError(f"{block!r} is not a block")
+    match block:
+        case Step(title, blocks):
+            heading = [rf"\subsection*{{{_text(title)}}}"] if title else []
+            return "\n\n".join([*heading, *(_latex(each, show) for each in blocks)])
+        case Lines(lines):
+            equations = (_sentence(line, show, r"\displaystyle ") for line in lines)
+            return "{\\leftskip=2em\n" + "\\par\n".join(equations) + "\\par}"
+        case Strategy(words, _, labels, weights):
+            played = display.support(weights)
+            written = weights[played] if isinstance(weights[0], Fraction) else shares(weights[played])
+            mix = Lines([[share, f" {one_line(labels[k])}"] for k, share in zip(played, written, strict=True)])
+            return _latex(Step("", [words, mix]), show)
+        case Table():
+            return _table(block, show)
+        case Drawing():
+            return _drawing(block)
+    return _sentence(block, show)
 
 
-@_latex.register(str)
-@_latex.register(list)
 def _sentence(sentence: Sentence, show: Numerals, style: str = "") -> str:
     return "".join(_part(part, show, style) for part in parts_of(sentence))
 
 
-@_latex.register(Lines)
-def _equations(block: Lines, show: Numerals) -> str:
-    lines = (_sentence(line, show, r"\displaystyle ") for line in block.lines)
-    return "{\\leftskip=2em\n" + "\\par\n".join(lines) + "\\par}"
-
-
-@_latex.register(Strategy)
-def _strategy(block: Strategy, show: Numerals) -> str:
-    played = support(block.weights)
-    weights = block.weights[played]
-    written = weights if isinstance(weights[0], Fraction) else shares(weights)
-    lines = Lines([[share, f" {one_line(block.labels[k])}"] for k, share in zip(played, written, strict=True)])
-    return f"{_latex(block.heading, show)}\n\n{_latex(lines, show)}"
-
-
-@_latex.register(Table)
 def _table(table: Table, show: Numerals) -> str:
     (below, beside), lines = table.margins, []
     aligns = ["l" if table.is_set_left(j) else "r" for j in range(len(table.cells[0]))]
@@ -153,31 +134,21 @@ def _table(table: Table, show: Numerals) -> str:
     return _fitted(start, *lines, r"\end{tabular}")
 
 
-@_latex.register(Drawing)
-def _drawing(drawing: Drawing, show: Numerals) -> str:
+def _drawing(drawing: Drawing) -> str:
+    place = "({:.2f},{:.2f})"
     lines = [r"\begin{tikzpicture}[every node/.style={font=\small,inner sep=0.5pt,fill=white}]"]
-    for stroke in drawing.strokes:
-        lines.append(rf"\path[{_STROKES[stroke.style]}] {' -- '.join(map(_point, stroke.points))};")
-    for caption in drawing.captions:
-        words = re.sub(r"(?<![\w-])-(?=\d)", "$-$", _text(caption.text))
-        lines.append(rf"\node[anchor={_ANCHORS[caption.align]}] at {_point(caption.at)} {{{words}}};")
+    for points, style in drawing.strokes:
+        lines.append(rf"\path[{_STROKES[style]}] {' -- '.join(place.format(*point) for point in points)};")
+    for at, words, align in drawing.captions:
+        words = re.sub(r"(?<![\w-])-(?=\d)", "$-$", _text(words))
+        lines.append(rf"\node[anchor={_ANCHORS[align]}] at {place.format(*at)} {{{words}}};")
     return _fitted(*lines, r"\end{tikzpicture}")
-
-
-@_latex.register(Step)
-def _step(step: Step, show: Numerals) -> str:
-    heading = [rf"\subsection*{{{_text(step.title)}}}"] if step.title else []
-    return "\n\n".join([*heading, *(_latex(block, show) for block in step.blocks)])
 
 
 def _fitted(*lines: str) -> str:
     """Centred, and shrunk if it is wider than the page."""
     box, width = "\n".join(lines), r"\ifdim\width>\linewidth\linewidth\else\width\fi"
     return f"\\begin{{center}}\\resizebox{{{width}}}{{!}}{{%\n{box}}}\\end{{center}}"
-
-
-def _point(point: Point) -> str:
-    return f"({point[0]:.2f},{point[1]:.2f})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -187,7 +158,7 @@ class Page:
     title: str
     steps: list[Step]
 
-    _repr_html_ = notebook_view
+    _repr_html_ = display.notebook_view
 
     def to_latex(self, *, standalone: bool = True) -> str:
         """The page as a whole LaTeX document or, without `standalone`, as a part to put in your own."""
@@ -205,4 +176,4 @@ class Page:
 
     def __repr__(self) -> str:
         heading = [one_line(self.title)] if self.title.strip() else []
-        return "\n\n".join([*heading, *(as_text([step], style=_STYLE) for step in self.steps)])
+        return "\n\n".join([*heading, *(display.as_text([step], style=_STYLE) for step in self.steps)])

@@ -6,15 +6,14 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Circle, Rectangle
 
 from gametheory.core.protocols import chances_of
-from gametheory.display.colours import FIRST, NEUTRAL, OWNERS, SECOND
+from gametheory.display.blocks import FIRST, NEUTRAL, OWNERS, SECOND
 from gametheory.errors import GameError, player_number
 from gametheory.games.grids import DOWN, RIGHT, STAND, Pursuit, Soccer
 from gametheory.markov.solution import MarkovSolution
 from gametheory.matrix.types import Floats
-from gametheory.plot.style import axes
+from gametheory.plot.style import PAYOFFS, axes
 
 _GAINS = LinearSegmentedColormap.from_list("gain", ["white", FIRST])
-_LEADS = LinearSegmentedColormap.from_list("lead", [SECOND, "white", FIRST])
 _RAREST_SHOWN = 0.005
 
 
@@ -70,7 +69,7 @@ def policy(
             values[row, column] = solution.values[solution.state_of(moved)]
             _arrows(ax, column, row, solution.strategy(moved, player))
     most = np.abs(solution.values).max() or 1.0
-    colours, least = (_LEADS, -most) if isinstance(position, Soccer) else (_GAINS, solution.values.min() - 1e-3)
+    colours, least = (PAYOFFS, -most) if isinstance(position, Soccer) else (_GAINS, solution.values.min() - 1e-3)
     shades = ax.imshow(values, cmap=colours, vmin=least, vmax=most, alpha=0.75, zorder=0)
     ax.figure.colorbar(shades, ax=ax, label="value for player 1", shrink=0.8)
     _piece(ax, position, 3 - player)

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from gametheory import display
 from gametheory.core.protocols import Position
-from gametheory.display.colours import FIRST, NEUTRAL, SECOND, VALUE
+from gametheory.display.blocks import NEUTRAL
 from gametheory.errors import LimitError
 from gametheory.extensive.from_position import tree_of
 from gametheory.extensive.game import ExtensiveGame
@@ -17,17 +17,17 @@ from gametheory.extensive.nodes import CHANCE, InformationSet, Node, unnamed_out
 from gametheory.extensive.solution import TreeSolution
 from gametheory.matrix.payoffs import to_fraction
 from gametheory.matrix.types import Number
-from gametheory.plot.style import axes, finished, ink, legend_below, legend_entry, plain
+from gametheory.plot.style import MOVERS, axes, finished, ink, legend_below, legend_entry, plain
 
 MOST_LEAVES = 64
 MOST_LEVELS = 12
 
-_MARKERS, _COLOURS = ("D", "^", "v"), (VALUE, FIRST, SECOND)
 _BEND = 0.16  # how far along a branch it turns level
 _LANES_WIDTH = 0.2
 _LEAF_INSET = 0.22  # keeps leaves and their payoffs clear of the dashed lines
 _LARGEST_DENOMINATOR = 36
 _Point = tuple[float, float]
+_Mixes = Mapping[InformationSet, Sequence[Number]]
 
 
 def can_draw(game: ExtensiveGame) -> bool:
@@ -79,9 +79,9 @@ def game_tree(thing: Position | TreeSolution, ax: Axes | None = None) -> Axes:
             ax.annotate(payoff, point, (6, 0), textcoords="offset points", va="center", weight="bold", size=9)
     for node, members in sets.items():
         _draw_set(ax, node, members)
-    keys = [legend_entry(_MARKERS[player], _COLOURS[player], plain(game.players[player - 1], 20)) for player in (1, 2)]
+    keys = [legend_entry(*MOVERS[player], plain(game.players[player - 1], 20)) for player in (1, 2)]
     if any(node.player == CHANCE for node in sets):
-        keys.append(legend_entry(_MARKERS[CHANCE], _COLOURS[CHANCE], "chance"))
+        keys.append(legend_entry(*MOVERS[CHANCE], "chance"))
     if game.has_hidden_information:
         keys.append(Line2D([], [], linestyle="--", color=NEUTRAL, label="one information set"))
     legend_below(ax, f"Payoffs are to {plain(game.players[0], 20)}", keys)
@@ -120,21 +120,14 @@ def _lanes(game: ExtensiveGame) -> dict[Node, float]:
     return {node: lane / most for node, lane in lanes.items()}
 
 
-def _draw_branch(
-    ax: Axes,
-    node: InformationSet,
-    move: int,
-    start: _Point,
-    end: _Point,
-    mixes: Mapping[InformationSet, Sequence[Number]] | None,
-) -> None:
+def _draw_branch(ax: Axes, node: InformationSet, move: int, start: _Point, end: _Point, mixes: _Mixes | None) -> None:
     label, colour, width = plain(node.words[move], 16), ink(), 1.0
     if node.player == CHANCE:
         chance = display.together(*map(_simple, node.probabilities))[move]
         label = chance if node.words[move] == unnamed_outcome(move) else f"{label}: {chance}"
     elif mixes is not None:
         share = mixes[node][move] if node in mixes else 0
-        colour, width = (_COLOURS[node.player], 1 + 2 * float(share)) if share else (NEUTRAL, 0.6)
+        colour, width = (MOVERS[node.player][1], 1 + 2 * float(share)) if share else (NEUTRAL, 0.6)
         label += f": {display.together(*map(_simple, mixes[node]))[move]}" if 0 < share < 1 else ""
     bend = start[0] + _BEND, end[1]
     ax.plot(*zip(start, bend, end, strict=True), color=colour, linewidth=width, zorder=1)
@@ -142,8 +135,8 @@ def _draw_branch(
 
 
 def _draw_set(ax: Axes, node: InformationSet, members: list[_Point]) -> None:
-    colour = _COLOURS[node.player]
-    ax.plot(*zip(*members, strict=True), _MARKERS[node.player], color=colour, markersize=9, zorder=3)
+    marker, colour = MOVERS[node.player]
+    ax.plot(*zip(*members, strict=True), marker, color=colour, markersize=9, zorder=3)
     if node.player == CHANCE:
         return
     if len(members) > 1:

@@ -3,27 +3,26 @@
 import collections
 import copy
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.display.colours import OWNERS
+from gametheory.display.blocks import OWNERS
 from gametheory.matrix.types import Floats
 from gametheory.planetwars.candidates.moves import Move, MoveLike, Order, checked_order
 from gametheory.planetwars.rules.position import Position
 
+FONT_SIZE = 11
+KEY = "inside: ships; #: planet number; size: growth; dashed: leaves later"
+
 HEAD = 10
 SHORTEST = 26  # a trip with less room than this between its planets bows out until it has that much
-
 _BOWS = 6, -6, 18, -18, 32, -32, 48, -48, 68, -68
 _STEPS = np.linspace(0, 1, 81)[:, None]
 _BEZIER = np.hstack([(1 - _STEPS) ** 3, 3 * (1 - _STEPS) ** 2 * _STEPS, 3 * (1 - _STEPS) * _STEPS**2, _STEPS**3])
-FONT_SIZE = 11
 _PADDING = 3
 _COVERING = 25  # to cover a shape of weight 1 is as bad as to lie this much further off
 _GRID = 7
-KEY = "inside: ships; #: planet number; size: growth; dashed: leaves later"
-
 _SPAN, _MARGIN, _NARROWEST = 380, 40, 60
 _MOST_LABELLED = 60  # on a larger map, only the planets that the moves name
 
@@ -35,11 +34,6 @@ class Arrow(NamedTuple):
     head: Floats
     colour: str
     is_dashed: bool = False
-
-    @classmethod
-    def along(cls, path: Floats, colour: str, is_dashed: bool) -> "Arrow":
-        shaft = path[: np.flatnonzero(np.hypot(*(path - path[-1]).T) >= 0.8 * HEAD)[-1] + 1]
-        return cls(shaft, arrowhead(path[-1], path[-1] - shaft[-1]), colour, is_dashed)
 
 
 def arrowhead(tip: Floats, direction: Floats) -> Floats:
@@ -70,40 +64,30 @@ def _axes(direction: Floats) -> tuple[Floats, Floats]:
 
 
 class Label(NamedTuple):
-    """A number in a box, which may have a `fill` and an `edge`. One that had to move has a line to its `anchor`."""
+    """A number in a box, which may have a `fill` and an `edge`. One that had to move has a `leader` to its place."""
 
     text: str
     at: Floats
     fill: str = "none"
     edge: str = "none"
-    anchor: Floats | None = None
+    leader: Floats | None = None  # the two ends of a line
 
     @property
     def size(self) -> Floats:
-        return box_size(self.text)
+        """Room for the text in DejaVu Sans, which is wider than the other usual fonts."""
+        return np.array([FONT_SIZE * (0.64 * len(self.text) + 0.2 * self.text.count("#")) + _PADDING, FONT_SIZE + 1.5])
 
     @property
     def is_on_an_arrow(self) -> bool:
         """An order's count is drawn over the arrows, and a garrison's box under them."""
         return self.edge != "none"
 
-    @property
-    def leader_end(self) -> Floats:
-        """The point of the box that is nearest to the anchor."""
-        assert self.anchor is not None
-        return np.clip(self.anchor, self.at - self.size / 2, self.at + self.size / 2)
 
-
-def box_size(text: str) -> Floats:
-    """Room for `text` in DejaVu Sans, which is wider than the other usual fonts."""
-    return np.array([FONT_SIZE * (0.64 * len(text) + 0.2 * text.count("#")) + _PADDING, FONT_SIZE + 1.5])
-
-
-def beside(text: str, centre: Floats, radius: float) -> Floats:
-    """The spots where `text` just clears a circle, from the top round."""
+def beside(label: Label, radius: float) -> Floats:
+    """The spots where a label just clears a circle about its place, from the top round."""
     angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
     directions = np.column_stack([np.sin(angles), -np.cos(angles)])
-    return centre + directions * (radius + 1 + np.abs(directions) @ box_size(text) / 2)[:, None]
+    return label.at + directions * (radius + 1 + np.abs(directions) @ label.size / 2)[:, None]
 
 
 class Sheet:
@@ -113,10 +97,6 @@ class Sheet:
         self._size = size
         self._centres, self._halves = np.empty((0, 2)), np.empty((0, 2))
         self._shapes, self._radii, self._weights = np.empty((0, 2)), np.empty(0), np.empty(0)
-
-    def overlay(self) -> Self:
-        """A copy, on which labels take no room from this sheet."""
-        return copy.copy(self)
 
     def keep_off(self, centres: Floats, radii: Floats | float, weight: float = 1) -> None:
         """Add circles that labels should not cover. The more the `weight`, the more that matters."""
@@ -128,33 +108,32 @@ class Sheet:
         self._centres, self._halves = np.vstack([self._centres, label.at]), np.vstack([self._halves, label.size / 2])
         return label
 
-    def best_of(self, text: str, spots: Floats) -> Floats | None:
-        """The earliest of the free `spots` that cover the least, or None if none is free."""
-        free = spots[self._are_free(text, spots)]
-        return free[self._covered(text, free).argmin()] if len(free) else None
+    def put(self, label: Label, spots: Floats) -> Label | None:
+        """Add a label at the earliest of the free `spots` that cover the least, if one is free."""
+        free = spots[self._are_free(label, spots)]
+        return self.add(label._replace(at=free[self.covered(label, free).argmin()])) if len(free) else None
 
-    def first_clear(self, text: str, spots: Floats) -> Floats | None:
-        """The best of the free `spots` that cover little or nothing, if there is one."""
-        return self.best_of(text, spots[self._covered(text, spots) < 1])
-
-    def nearest(self, text: str, anchor: Floats) -> Floats | None:
-        """A free spot anywhere, or None if the sheet is full."""
+    def put_aside(self, label: Label, radius: float = 0) -> Label | None:
+        """Add it at any free spot, with a line to the circle of `radius` where it belongs, unless the sheet is full."""
         grid = np.mgrid[0 : self._size[0] : _GRID, 0 : self._size[1] : _GRID].reshape(2, -1).T
-        distances = np.hypot(*(grid - anchor).T)
+        distances = np.hypot(*(grid - label.at).T)
         for reach in 60, np.inf:
             near = grid[distances < reach]
-            if len(free := near[self._are_free(text, near)]):
-                return free[(np.hypot(*(free - anchor).T) + _COVERING * self._covered(text, free)).argmin()]
+            if len(free := near[self._are_free(label, near)]):
+                at = free[(np.hypot(*(free - label.at).T) + _COVERING * self.covered(label, free)).argmin()]
+                rim = label.at + (at - label.at) * radius / max(np.hypot(*(at - label.at)), 1)
+                edge = np.clip(rim, at - label.size / 2, at + label.size / 2)
+                return self.add(label._replace(at=at, leader=np.array([rim, edge])))
         return None
 
-    def _are_free(self, text: str, spots: Floats) -> np.ndarray:
-        half = box_size(text) / 2
+    def _are_free(self, label: Label, spots: Floats) -> np.ndarray:
+        half = label.size / 2
         are_apart = np.any(np.abs(spots[:, None] - self._centres) >= half + self._halves, axis=2)
         are_inside = (spots >= half) & (spots <= self._size - half)
         return np.all(are_apart, axis=1) & np.all(are_inside, axis=1)
 
-    def _covered(self, text: str, spots: Floats) -> np.ndarray:
-        gaps = np.maximum(np.abs(spots[:, None] - self._shapes) - box_size(text) / 2, 0)
+    def covered(self, label: Label, spots: Floats) -> np.ndarray:
+        gaps = np.maximum(np.abs(spots[:, None] - self._shapes) - label.size / 2, 0)
         return ((gaps**2).sum(axis=2) < self._radii**2) @ self._weights
 
 
@@ -189,38 +168,26 @@ class MapLayout:
             self._sheet.keep_off(path[:: len(path) // 8 + 1], 3, weight=0.15)
             self._sheet.keep_off(path[-1:], HEAD * 0.7, weight=0.8)
         self.garrisons = self._garrisons(planets)
-        self.numbers = {k: label for k in planets if (label := self._beside_planet(f"#{k}", k))}
+        self.numbers = {k: label for k in planets if (label := self._number(k))}
         self.moves = [self._layers(*side) for side in zip(orders, arrows, strict=True)]
         self.base = Layer(fleets, [*self.garrisons.values(), *self.numbers.values(), *self._fleet_counts(fleets)])
 
     def _garrisons(self, planets: Sequence[int]) -> dict[int, Label]:
         """Inside the planet if there is room, and otherwise beside it, in its colour."""
-        texts = {k: str(self._state.ships[k]) for k in planets}
-        colours, labels = [OWNERS[owner] for owner in self._state.owner], {}
-        for k, text in texts.items():
-            if self._sheet.best_of(text, self.centres[[k]]) is not None:
-                labels[k] = self._sheet.add(Label(text, self.centres[k], colours[k]))
+        ships, owner = self._state.ships, self._state.owner
+        wanted = {k: Label(str(ships[k]), self.centres[k], OWNERS[owner[k]]) for k in planets}
+        inside = {k: self._sheet.put(label, self.centres[[k]]) for k, label in wanted.items()}
         self._sheet.keep_off(self.centres, self.radii, weight=2)
-        for k, text in texts.items():
-            if k not in labels and (at := self._sheet.nearest(text, self.centres[k])) is not None:
-                labels[k] = self._sheet.add(Label(text, at, colours[k], anchor=self._rim(k, at)))
-        return labels
+        return {k: label for k in planets if (label := inside[k] or self._sheet.put_aside(wanted[k], self.radii[k]))}
 
-    def _beside_planet(self, text: str, planet: int) -> Label | None:
+    def _number(self, planet: int) -> Label | None:
         """With a line to the planet, unless it is plainly that planet's."""
-        spots = beside(text, self.centres[planet], self.radii[planet])
+        label, radius = Label(f"#{planet}", self.centres[planet]), self.radii[planet]
+        spots = beside(label, radius)
         gaps = np.linalg.norm(spots[:, None] - self.centres, axis=2) - self.radii
         lead = np.delete(gaps, planet, axis=1).min(axis=1, initial=99) - gaps[:, planet]
         clearest = np.argsort(-lead, kind="stable")
-        if (at := self._sheet.best_of(text, spots[clearest[lead[clearest] > 3]])) is not None:
-            return self._sheet.add(Label(text, at))
-        if (at := self._sheet.nearest(text, self.centres[planet])) is not None:
-            return self._sheet.add(Label(text, at, anchor=self._rim(planet, at)))
-        return None
-
-    def _rim(self, planet: int, towards: Floats) -> Floats:
-        offset = towards - self.centres[planet]
-        return self.centres[planet] + offset * self.radii[planet] / max(np.hypot(*offset), 1)
+        return self._sheet.put(label, spots[clearest[lead[clearest] > 3]]) or self._sheet.put_aside(label, radius)
 
     def _arrows(self, player: int, orders: list[Order]) -> list[Arrow]:
         """Orders along one route, now and later, each get a path of their own."""
@@ -230,7 +197,8 @@ class MapLayout:
             if route not in self._paths:
                 self._paths[route] = paths(*route, self.centres, self.radii, self.size)
             path = self._paths[route][used[route] % len(self._paths[route])]
-            arrows.append(Arrow.along(path, OWNERS[player], order.delay > 0))
+            shaft = path[: np.flatnonzero(np.hypot(*(path - path[-1]).T) >= 0.8 * HEAD)[-1] + 1]
+            arrows.append(Arrow(shaft, arrowhead(path[-1], path[-1] - shaft[-1]), OWNERS[player], order.delay > 0))
             used[route] += 1
         return arrows
 
@@ -243,21 +211,18 @@ class MapLayout:
         return layers
 
     def _counts(self, orders: list[Order], arrows: list[Arrow]) -> Iterator[Label]:
-        sheet = self._sheet.overlay()
+        sheet = copy.copy(self._sheet)
         for arrow in arrows:
             sheet.keep_off(arrow.head, 2, weight=2)
         for order, arrow in zip(orders, arrows, strict=True):
-            text, shaft = str(order.ships), arrow.shaft
-            middle = shaft[len(shaft) // 2]
-            outwards = np.argsort(np.hypot(*(shaft - middle).T))[: 3 * len(shaft) // 4]
-            # On a short arrow, the count would hide it.
-            is_long = np.hypot(*(shaft[-1] - shaft[0])) > box_size(text)[0] + 2 * HEAD
-            if is_long and (at := sheet.best_of(text, shaft[outwards])) is not None:
-                yield sheet.add(Label(text, at, "white", arrow.colour))
-                continue
-            sheet.keep_off(shaft[:: len(shaft) // 4 + 1], 3, weight=2)
-            if (at := sheet.nearest(text, middle)) is not None:
-                yield sheet.add(Label(text, at, "white", arrow.colour, middle))
+            shaft = arrow.shaft
+            label, placed = Label(str(order.ships), shaft[len(shaft) // 2], "white", arrow.colour), None
+            if np.hypot(*(shaft[-1] - shaft[0])) > label.size[0] + 2 * HEAD:  # or the count would hide the arrow
+                placed = sheet.put(label, shaft[np.argsort(np.hypot(*(shaft - label.at).T))[: 3 * len(shaft) // 4]])
+            if not placed:
+                sheet.keep_off(shaft[:: len(shaft) // 4 + 1], 3, weight=2)
+            if placed := placed or sheet.put_aside(label):
+                yield placed
 
     def _fleets(self) -> list[Arrow]:
         arrows = []
@@ -268,11 +233,12 @@ class MapLayout:
         return arrows
 
     def _fleet_counts(self, arrows: list[Arrow]) -> Iterator[Label]:
-        centres, fleets = [arrow.head.mean(axis=0) for arrow in arrows], self._state.fleets
+        fleets = self._state.fleets
         for k in sorted(range(len(fleets)), key=lambda k: -fleets[k].ships)[:_MOST_LABELLED]:
-            text = str(fleets[k].ships)
-            if (at := self._sheet.first_clear(text, beside(text, centres[k], HEAD / 2))) is not None:
-                yield self._sheet.add(Label(text, at))
+            label = Label(str(fleets[k].ships), arrows[k].head.mean(axis=0))
+            spots = beside(label, HEAD / 2)
+            if placed := self._sheet.put(label, spots[self._sheet.covered(label, spots) < 1]):
+                yield placed
 
 
 def _discs(state: Position) -> tuple[Floats, Floats, Floats]:

@@ -8,12 +8,12 @@ from typing import cast
 import numpy as np
 import scipy
 from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
+from matplotlib.colors import CenteredNorm
 from matplotlib.patches import Rectangle
 from mpl_toolkits.mplot3d import Axes3D
 
 from gametheory import display
-from gametheory.display.colours import FIRST, NEUTRAL, SECOND, SERIES, VALUE
+from gametheory.display.blocks import FIRST, NEUTRAL, SECOND, SERIES, VALUE
 from gametheory.display.excerpts import Excerpt, Side
 from gametheory.errors import GameError
 from gametheory.matrix.conversion import GameLike, as_game
@@ -21,14 +21,13 @@ from gametheory.matrix.sampled.result import Estimate, to_the_width
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats, Labels, Numbers
-from gametheory.plot.style import LETTER, axes, finished, ink, legend_beside, plain
+from gametheory.plot.style import LETTER, PAYOFFS, axes, finished, ink, legend_beside, plain
 from gametheory.search.comparison_result import Comparison
 
 _MOST_WRITTEN, _MOST_LABELLED, _MOST_OUTLINED = 14, 24, 64  # moves a side
 _MOST_NAMED, _MOST_LINES = 12, 200
 _MOST_EXACT = 400  # cells
 _SMALLEST_FONT = 4.5
-_PAYOFFS = LinearSegmentedColormap.from_list("payoffs", [SECOND, "#F7F7F7", FIRST])
 
 
 def heat_map(
@@ -67,7 +66,7 @@ def heat_map(
     is_ours = ax is None
     ax = axes(ax, (min(max(7, beside + 3.5, beside + letters * 8 * LETTER), 20), max(5, 2 + 0.2 * len(across))))
     norm = CenteredNorm(centre)
-    image = ax.imshow(np.asarray(game), cmap=_PAYOFFS, norm=norm, aspect="auto", interpolation="nearest")
+    image = ax.imshow(np.asarray(game), cmap=PAYOFFS, norm=norm, aspect="auto", interpolation="nearest")
     finished(ax.figure.colorbar(image, ax=ax, label="payoff to player 1", fraction=0.05, pad=0.02).ax)
     room = (ax.figure.bbox.width / ax.figure.dpi - beside) if is_ours else ax.bbox.width / ax.figure.dpi
     size = min(9, room / letters / LETTER)
@@ -102,7 +101,7 @@ def _labelled(player: int, labels: Labels, weights: Numbers | None, width: int) 
 
 
 def _ticks(side: Side) -> list[str]:
-    return [plain(side.name(k)) + (f" ({side.shares[k]})" if k in side.shares else "") for k in side.shown]
+    return [plain(side.names[k]) + (f" ({side.shares[k]})" if k in side.shares else "") for k in side.shown]
 
 
 def solution_of(thing: GameLike | Solution) -> Solution:
@@ -137,7 +136,7 @@ def envelope(game: GameLike | Solution, ax: Axes | None = None, *, at: float | N
     (top, bottom), ax = np.asarray(game), axes(ax, (7, 4))
     cols = Side(2, game.cols, solution.col, _MOST_NAMED, width=20)
     for j, (dashes, colour) in zip(cols.shown, itertools.product(["-", "--"], SERIES), strict=False):
-        ax.plot([0, 1], [bottom[j], top[j]], dashes, lw=1.2, color=colour, label=f"against {plain(cols.name(j))}")
+        ax.plot([0, 1], [bottom[j], top[j]], dashes, lw=1.2, color=colour, label=f"against {plain(cols.names[j])}")
     if others := len(top) - len(cols.shown):
         rest = np.delete(np.arange(len(top)), cols.shown)[:_MOST_LINES]
         lines = ax.plot([0, 1], [bottom[rest], top[rest]], linewidth=0.8, color=NEUTRAL, zorder=1)
@@ -181,7 +180,7 @@ def saddle_surface(game: GameLike, ax: Axes3D | None = None) -> Axes3D:
     mixes, grid = np.column_stack([shares, 1 - shares]), np.meshgrid(shares, shares, indexing="ij")
     ax = cast(Axes3D, axes(ax, (6.5, 5.5), projection="3d"))
     ax.computed_zorder = False
-    ax.plot_surface(*grid, mixes @ payoffs @ mixes.T, cmap=_PAYOFFS, alpha=0.85, edgecolor=NEUTRAL, linewidth=0.2)
+    ax.plot_surface(*grid, mixes @ payoffs @ mixes.T, cmap=PAYOFFS, alpha=0.85, edgecolor=NEUTRAL, linewidth=0.2)
     ax.plot([row[0]] * 2, [0, 1], row @ payoffs[:, ::-1], color=ink(), label="player 1 mixes optimally")
     ax.plot([0, 1], [col[0]] * 2, payoffs[::-1] @ col, "--", color=ink(), label="player 2 mixes optimally")
     ax.plot(row[:1], col[:1], [value], "o", color=VALUE, markersize=9, label=value_label(solution))

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, FancyBboxPatch, Polygon
 from matplotlib.text import Text
 
-from gametheory.display.colours import OWNER_NAMES, OWNERS, VALUE
+from gametheory.display.blocks import OWNER_NAMES, OWNERS, VALUE
 from gametheory.planetwars import analysis
 from gametheory.planetwars.candidates.moves import MoveLike
 from gametheory.planetwars.rules.position import Position
@@ -65,8 +65,8 @@ class _MapText(Text):
 
 def _draw_label(ax: Axes, label: Label) -> None:
     (x, y), (width, height) = label.at, label.size
-    if label.anchor is not None:
-        ax.add_line(Line2D(*zip(label.anchor, label.leader_end, strict=True), color=ink(), linewidth=0.5, zorder=1.2))
+    if label.leader is not None:
+        ax.add_line(Line2D(*label.leader.T, color=ink(), linewidth=0.5, zorder=1.2))
     if label.fill != "none":
         box = FancyBboxPatch((x - width / 2, y - height / 2), width, height, "round,pad=0,rounding_size=4")
         ax.add_artist(box).set(facecolor=label.fill, edgecolor=label.edge, zorder=4 if label.is_on_an_arrow else 1.5)

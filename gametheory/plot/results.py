@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from gametheory import display
-from gametheory.display.colours import FIRST, NEUTRAL, SECOND, SERIES, VALUE
+from gametheory.display.blocks import FIRST, NEUTRAL, SECOND, SERIES, VALUE
 from gametheory.errors import GameError, player_number
 from gametheory.matrix import restricted
 from gametheory.matrix.conversion import GameLike

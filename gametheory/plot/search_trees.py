@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 
 from gametheory import display
 from gametheory.core.protocols import TurnPosition, chances_of, describe
-from gametheory.display.colours import FIRST, NEUTRAL, SECOND, VALUE
+from gametheory.display.blocks import NEUTRAL, VALUE
 from gametheory.errors import GameError, whole_number
-from gametheory.plot.style import LETTER, axes, finished, ink, legend_below, legend_entry, plain
+from gametheory.plot.style import LETTER, MOVERS, axes, finished, ink, legend_below, legend_entry, plain
 from gametheory.search.alphabeta.search import SearchResult
 from gametheory.search.alphabeta.tree import Node, NodeNumbers
 
@@ -20,6 +20,7 @@ _BESIDE = 10  # points from a node to its value and its window
 _ALONG = 0.58  # how far down its branch a label stands
 MOST_LEAVES = 40
 _WIDEST_LABEL = 16
+_WHO, _TAKES = ("chance", "player 1", "player 2"), ("average", "greatest", "least")
 _IN_WORDS = {"=": "", "<=": "at most ", ">=": "at least "}
 
 
@@ -57,6 +58,11 @@ class Spot:
     closed: int = 0
     x: float = 0.0
     children: list["Spot"] = field(default_factory=list)
+
+    @property
+    def mover(self) -> int:
+        """0 for chance."""
+        return 0 if chances_of(self.position) else self.position.player()
 
     @property
     def searched(self) -> list[tuple["Spot", Node]]:
@@ -113,20 +119,16 @@ class TreeLayout:
         return " ".join(sentence for at, sentence in self._events(self.spots[0], None) if at == step)
 
     def _events(self, spot: Spot, parent: Spot | None) -> Iterator[tuple[int, str]]:
-        node, who = spot.node, _who(spot)
+        node = spot.node
         assert node
-        way = (
-            "Start at the root"
-            if parent is None
-            else f"{'Try' if spot.is_chosen else 'Take the outcome with'} {spot.label}"
-        )
+        way = f"{'Try' if spot.is_chosen else 'Take the outcome with'} {spot.label}" if parent else "Start at the root"
         value = _IN_WORDS[node.relation] + self.write(node.value)
         if not spot.children:
             found = "searching below it gives" if node.children else "a leaf, worth"
             yield spot.opened, f"{way}: {found} {value}."
         else:
-            alpha, beta = map(self.write, node.window)
-            window = f", with alpha = {alpha} and beta = {beta}" if self.prunes and who != "chance" else ""
+            (alpha, beta), who = map(self.write, node.window), _WHO[spot.mover]
+            window = f", with alpha = {alpha} and beta = {beta}" if self.prunes and spot.mover else ""
             yield spot.opened, f"{way}, where {who} moves{window}."
             for child, _ in spot.searched:
                 yield from self._events(child, spot)
@@ -135,8 +137,7 @@ class TreeLayout:
                 lost = display.listed(child.label for child in spot.children if not child.node) or "the rest"
                 yield spot.closed, f"Alpha = {alpha} is not below beta = {beta}, so prune {lost}."
             else:
-                rule = {"player 1": "takes the greatest", "player 2": "takes the least", "chance": "takes the average"}
-                yield spot.closed, f"That was the last branch, and {who} {rule[who]}."
+                yield spot.closed, f"That was the last branch, and {who} takes the {_TAKES[spot.mover]}."
             yield spot.closed, f"The {'root' if parent is None else 'node'} is worth {value}."
         if node.reward:
             in_all = self.write(node.reward + node.value)
@@ -145,17 +146,11 @@ class TreeLayout:
             yield spot.closed, self._update(parent, spot.closed)
 
     def _update(self, parent: Spot, step: int) -> str:
-        edge, name, verb = (0, "alpha", "rises") if _who(parent) == "player 1" else (1, "beta", "falls")
+        edge, name, verb = (0, "alpha", "rises") if parent.mover == 1 else (1, "beta", "falls")
         before, after = (self.write(parent.window(at)[edge]) for at in (step - 1, step))
         if before == after:
-            return f"That is no better for {_who(parent)} at the node above, so {name} stays {after}."
-        return f"That is better for {_who(parent)} at the node above, so {name} {verb} from {before} to {after}."
-
-
-def _who(spot: Spot) -> str:
-    if not spot.children:
-        return ""
-    return "chance" if chances_of(spot.position) else f"player {spot.position.player()}"
+            return f"That is no better for {_WHO[parent.mover]} at the node above, so {name} stays {after}."
+        return f"That is better for {_WHO[parent.mover]} at the node above, so {name} {verb} from {before} to {after}."
 
 
 def _children(spot: Spot) -> list[Spot]:
@@ -210,9 +205,9 @@ class TreeDrawing:
             for child in (child for child in spot.children if child.opened <= now):
                 self._draw_branch(ax, spot, child)
             self._draw_node(ax, spot, now)
-        keys = [legend_entry("^", FIRST, "player 1 maximises"), legend_entry("v", SECOND, "player 2 minimises")]
+        keys = [legend_entry(*MOVERS[1], "player 1 maximises"), legend_entry(*MOVERS[2], "player 2 minimises")]
         if any(chances_of(spot.position) for spot in tree.spots):
-            keys.append(legend_entry("D", VALUE, "chance averages"))
+            keys.append(legend_entry(*MOVERS[0], "chance averages"))
         note = "Values are player 1's."
         if tree.prunes:
             keys.append(legend_entry("o", NEUTRAL, "pruned"))
@@ -264,12 +259,7 @@ class TreeDrawing:
         if node is None:
             ax.plot(*at, "o", color=NEUTRAL, alpha=0.5, markersize=8)
             return
-        if not node.children:
-            marker, colour, size = "s", ink(), 5
-        elif chances_of(spot.position):
-            marker, colour, size = "D", VALUE, 10
-        else:
-            marker, colour, size = ("^", FIRST, 13) if spot.position.player() == 1 else ("v", SECOND, 13)
+        marker, colour, size = (*MOVERS[spot.mover], 13 if spot.mover else 10) if node.children else ("s", ink(), 5)
         if now in (spot.opened, spot.closed):
             ax.plot(*at, "o", color=VALUE, alpha=0.3, markersize=19, markeredgewidth=0)
         ax.plot(*at, marker, color=colour, markersize=size)

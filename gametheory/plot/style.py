@@ -10,6 +10,7 @@ from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
@@ -18,10 +19,13 @@ from matplotlib.ticker import ScalarFormatter
 from matplotlib.transforms import Bbox
 
 from gametheory import display
+from gametheory.display.blocks import FIRST, SECOND, VALUE
 from gametheory.errors import GameError
 
 _OURS = "gametheory"  # marks a figure that may be resized, as a user's own may not
 LETTER = 0.65 / 72  # about how wide a digit is, in inches for each point of the font's size
+PAYOFFS = LinearSegmentedColormap.from_list("payoffs", [SECOND, "#F7F7F7", FIRST])
+MOVERS = ("D", VALUE), ("^", FIRST), ("v", SECOND)  # in a tree, the marker and colour of chance and of each player
 _SYMBOLS_ONLY = "Last Resort", "STIXNonUnicode", "cm"  # Matplotlib's own, with other shapes in the letters' places
 
 

@@ -21,10 +21,8 @@ _LINE = 0.42  # the height of a line of text
 def saddle_check(row: Player) -> Found:
     col, least, greatest = row.opponent, row.payoffs.min(axis=1), row.payoffs.max(axis=0)
     maximin, minimax = least.max(), greatest.min()
-    safe_rows, safe_cols = (
-        [i for i in row.moves if least[i] == maximin],
-        [j for j in col.moves if greatest[j] == minimax],
-    )
+    safe_rows = [i for i in row.moves if least[i] == maximin]
+    safe_cols = [j for j in col.moves if greatest[j] == minimax]
     saddles = list(itertools.product(safe_rows, safe_cols)) if maximin == minimax else []
 
     table = payoff_table(row, saddles)._replace(margins=(1, 1))
@@ -52,10 +50,8 @@ def formula_after_saddle_check(row: Player) -> Found:
     if row.game.shape != (2, 2):
         raise GameError(f"the formula is for a 2 x 2 game, and this is {row.game.shape[0]} x {row.game.shape[1]}")
     checked = saddle_check(row)
-    if checked.mixes:
-        why = say("The formula assumes that both players must mix. With a saddle point they need not, and it can fail.")
-        return Found([*checked.steps, Step("The 2 x 2 formula does not apply", [why])], checked.mixes)
-    found = formula(row)
+    why = say("The formula assumes that both players must mix. With a saddle point they need not, and it can fail.")
+    found = Found([Step("The 2 x 2 formula does not apply", [why])], checked.mixes) if checked.mixes else formula(row)
     return Found(checked.steps + found.steps, found.mixes)
 
 

@@ -5,7 +5,7 @@ FLINT works with the polynomials and finds their roots, and SymPy only writes th
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -25,7 +25,7 @@ from gametheory.matrix.payoffs import as_array, check_shape
 from gametheory.matrix.types import Exact, Labels, TableLike
 from gametheory.teaching.expressions import as_math, read_ratio
 from gametheory.teaching.players import Player
-from gametheory.teaching.steps import Problem, in_order, say, series
+from gametheory.teaching.steps import Problem, in_order, maths, say, series
 
 MAX_MOVES = 6
 
@@ -171,21 +171,12 @@ def parametric(
     pieces = [family.piece(stretch) for stretch in stretches]
 
     runs = [list(run) for _, run in itertools.groupby(pieces, key=lambda piece: piece.value)]
-    cases = [(run[0].value, family.interval(run[0].low, run[-1].high)) for run in runs]
-    value = sympy.Piecewise(*((formula, family.within(where)) for formula, where in cases))
-    summary = Lines([say("$V =$ {} for {}", as_math(formula), family.written(where)) for formula, where in cases])
+    cases = [(run[0].value, (run[0].low, run[-1].high)) for run in runs]
+    value = sympy.Piecewise(*((formula, family.within(*where)) for formula, where in cases))
+    summary = Lines([say("$V =$ {} for {}", as_math(formula), family.written(*where)) for formula, where in cases])
     steps = [Step("The game", problem.statement), *(_explain(family, problem.row, piece) for piece in pieces)]
     steps.append(Step("The value", [summary, *_ties(family, stretches)]))
     return Parametric("", in_order(steps), family.t, value, pieces)
-
-
-class _Interval(NamedTuple):
-    """SymPy's own is slow to make, since it compares its ends."""
-
-    start: sympy.Expr
-    end: sympy.Expr
-    left_open: bool
-    right_open: bool
 
 
 class _Stretch(NamedTuple):
@@ -271,24 +262,21 @@ class _Family(NamedTuple):
         row, col = (tuple(factored(weight, total, self.t) for weight in mix) for mix in mixes)
         return Piece(low.exact, high.exact, factored(value, total * self.denominator, self.t), row, col)
 
-    def interval(self, low: sympy.Expr, high: sympy.Expr) -> _Interval:
+    def ends(self, low: sympy.Expr, high: sympy.Expr) -> list[tuple[str, sympy.Expr]]:
+        """How `t` stands to each finite end of a range, which does not include a pole."""
         poles = [pole.exact for pole in self.poles]
-        return _Interval(low, high, low in poles, high in poles)
+        return [(sign if end in poles else f"{sign}=", end) for sign, end in ((">", low), ("<", high)) if end.is_finite]
 
-    def within(self, where: _Interval) -> sympy.Basic:
-        above = self.t > where.start if where.left_open else self.t >= where.start
-        below = self.t < where.end if where.right_open else self.t <= where.end
-        return sympy.And(*itertools.compress((above, below), (where.start.is_finite, where.end.is_finite)))
+    def within(self, low: sympy.Expr, high: sympy.Expr) -> sympy.Basic:
+        return sympy.And(*(sympy.Rel(self.t, end, sign) for sign, end in self.ends(low, high)))
 
-    def written(self, where: _Interval) -> list[Part]:
-        parts: list[Part] = [as_math(self.t)]
-        if where.start.is_finite and not where.end.is_finite:
-            return [_joined([*parts, " ", *say("$>$" if where.left_open else "$>=$"), " ", _point(where.start)])]
-        if where.start.is_finite:
-            parts = [_point(where.start), " ", *say("$<$" if where.left_open else "$<=$"), " ", *parts]
-        if where.end.is_finite:
-            parts += [" ", *say("$<$" if where.right_open else "$<=$"), " ", _point(where.end)]
-        return [_joined(parts)] if parts[1:] else ["every ", *parts]
+    def written(self, low: sympy.Expr, high: sympy.Expr) -> list[Part]:
+        match self.ends(low, high):
+            case [(sign, end)]:
+                return [_relation(self.t, sign, end)]
+            case [(above, _), (below, _)]:
+                return [_relation(low, above.replace(">", "<"), self.t, below, high)]
+        return ["every ", as_math(self.t)]
 
 
 def _supports(mix: Exact, is_best: Exact, size: int) -> Iterator[list[int]]:
@@ -313,14 +301,15 @@ def _point(point: sympy.Expr) -> Math:
     return Math(f"{digits}...", rf"{digits}\ldots")
 
 
-def _joined(parts: Sequence[Part]) -> Math:
-    pieces = [part if isinstance(part, Math) else Math(str(part), str(part)) for part in parts]
-    return Math("".join(piece.text for piece in pieces), "".join(piece.tex for piece in pieces))
+def _relation(*terms: sympy.Expr | str) -> Math:
+    """Points with signs such as "<=" between them, as one formula."""
+    texts, texs = zip(*(maths(term) if isinstance(term, str) else _point(term) for term in terms), strict=True)
+    return Math(" ".join(texts), " ".join(texs))
 
 
 def _explain(family: _Family, row: Player, piece: Piece) -> Step:
     rows, cols = ([move for move, weight in enumerate(mix) if weight != 0] for mix in (piece.row, piece.col))
-    where = family.written(family.interval(piece.low, piece.high))
+    where = family.written(piece.low, piece.high)
     if len(rows) == len(cols) == 1:
         title, how = "A saddle point", say("{} and {} make a saddle point.", row.names(rows), row.opponent.names(cols))
     else:
@@ -353,7 +342,7 @@ def _ties(family: _Family, stretches: list[_Stretch]) -> list[Block]:
                 points.append(point.exact)
     template = "The {} player's optimal strategy is not always unique: there are others at {}."
     return [
-        say(template, noun, series([[_joined([as_math(family.t), " = ", _point(point)])] for point in points]))
+        say(template, noun, series([[_relation(family.t, "=", point)] for point in points]))
         for noun, points in zip(("row", "column"), found, strict=True)
         if points
     ]

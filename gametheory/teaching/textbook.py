@@ -23,7 +23,6 @@ from gametheory.teaching.players import Mix, Player, as_matrix, players
 from gametheory.teaching.simplex import first_tableau, linear_programs
 from gametheory.teaching.steps import MAX_MOVES, Found, Problem, Working, say
 from gametheory.teaching.trees import as_problem, work_tree
-from gametheory.teaching.verdict import UnreadableError
 
 
 def working(game: GameLike | Position, method: str = "textbook") -> Working:
@@ -114,11 +113,7 @@ def indifference(game: GameLike | Position, rows: object = None, cols: object = 
 
 
 def _support(player: Player, guess: object) -> list[int]:
-    try:
-        moves = sorted(player.moves if guess is None else read_moves(player, guess))
-    except UnreadableError as error:
-        raise GameError(str(error)) from None
-    if not moves:
+    if not (moves := sorted(player.moves if guess is None else read_moves(player, guess))):
         raise GameError(f"a support needs at least one {player.noun}")
     return moves
 
@@ -135,17 +130,17 @@ def _as_a_textbook_would(row: Player) -> Found:
             if with_mixes[1].game.shape != left.game.shape:
                 step, left = with_mixes
         steps.append(step)
-    found = _simplest_method(left)(left)
+    found = _by_the_simplest_method(left)
     assert found.mixes
     return Found(steps + found.steps, _in_whole_game(row, left, found.mixes))
 
 
-def _simplest_method(row: Player) -> Callable[[Player], Found]:
+def _by_the_simplest_method(row: Player) -> Found:
     m, n = row.game.shape
     if 2 in (m, n):
-        return formula if m == n else graphical
+        return formula(row) if m == n else graphical(row)
     solved = solve_fractions(row.payoffs)
-    return _by_indifference if solved.row.all() and solved.col.all() else _by_simplex
+    return _by_indifference(row) if solved.row.all() and solved.col.all() else _by_simplex(row)
 
 
 def _by_dominance(row: Player, weak: bool = False, mixed: bool = True) -> Found:

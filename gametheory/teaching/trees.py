@@ -126,9 +126,8 @@ def written_out(thing: TreeLike) -> Branch:
     return root
 
 
-def searched(thing: TreeLike) -> Branch:
-    """The whole tree, with what alpha-beta finds at each node when it goes from left to right."""
-    root = written_out(thing)
+def searched(root: Branch) -> Branch:
+    """The tree, marked with what alpha-beta finds at each node when it goes from left to right."""
     if root.has_chance:
         raise GameError("pruning is worked only for trees with no chance nodes")
 
@@ -180,7 +179,7 @@ def work_tree(tree: TreeLike) -> Working:
         best = [child.move or f"to {child.name}" for child in root.children if child.value == root.value]
         backed_up.append(say("The best first {}: {}.", "moves" if best[1:] else "move", display.listed(best)))
     steps = [Step("The tree", tree_statement(root)), Step("Back the values up", backed_up)]
-    return Working("", in_order(steps if root.has_chance else [*steps, _pruning(searched(tree))]), root.value)
+    return Working("", in_order(steps if root.has_chance else [*steps, _pruning(searched(root))]), root.value)
 
 
 def _pruning(root: Branch) -> Step:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import ParamSpec
 
 from gametheory import display
+from gametheory.errors import GameError
 
 Arguments = ParamSpec("Arguments")
 
 
-class UnreadableError(Exception):
-    """An answer that is not of the form asked for. The student hears why, and gets no traceback."""
+class UnreadableError(GameError):
+    """An answer that is not of the form asked for. From a check, the student hears why, and gets no traceback."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -250,5 +250,5 @@ def tidy_tree(branching: int = 3, depth: int = 2, seed: int = 0) -> Tree:
     draw = random.Random(f"{shape} {whole_number('seed', seed, 0)}")
     while True:
         root = tree(np.reshape(draw.sample(range(1, count + 10), count), shape).tolist())
-        if any(cut_offs(searched(root))):
+        if any(cut_offs(searched(written_out(root)))):
             return root

@@ -1,6 +1,6 @@
 """The views of the small games, of trees with hidden information, and of solved Markov games."""
 
-from gametheory.display.colours import NEUTRAL, OWNERS
+from gametheory.display.blocks import NEUTRAL, OWNERS
 from gametheory.extensive.from_position import tree_of
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.solution import TreeSolution

@@ -10,9 +10,28 @@ from html import escape
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from gametheory import display
-from gametheory.display.blocks import Block, Drawing, Lines, Math, Part, Sentence, Step, Strategy, Table, parts_of
-from gametheory.display.colours import NEUTRAL, OWNERS, SECOND, VALUE
+from gametheory.display.blocks import (
+    FIRST,
+    LETTER_WIDTH,
+    NEUTRAL,
+    OWNERS,
+    SECOND,
+    VALUE,
+    Block,
+    Drawing,
+    Lines,
+    Math,
+    Part,
+    Sentence,
+    Step,
+    Strategy,
+    Table,
+    parts_of,
+)
 from gametheory.display.excerpts import Side
 from gametheory.display.page import Page
 from gametheory.teaching.verdict import Verdict
@@ -21,10 +40,20 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_DIGITS = 30  # above or below the line of a fraction that is still read as one
-_WIDEST_SHRUNK = 7.5  # inches
-_WRAPPED = "text-align:left;white-space:normal;overflow-wrap:anywhere;max-width:none"
+_WIDEST_SHRUNK = 750  # pixels
+WRAPPED = "text-align:left;white-space:normal;overflow-wrap:anywhere;max-width:none"
 _RULE = f"1px solid {NEUTRAL}"
 _SIGNS = {True: ("\N{CHECK MARK}", VALUE), False: ("\N{BALLOT X}", SECOND), None: ("\N{WHITE CIRCLE}", NEUTRAL)}
+
+_PIXELS, _MARGIN = (44, -44), 18  # for a drawing's centimetre, across and up, and around it
+_ANCHORS = {"left": ("start", 0), "center": ("middle", 0.5), "right": ("end", 1)}
+_ON_WHITE = "fill='black' stroke='white' stroke-width='5' stroke-linejoin='round' paint-order='stroke'"
+_STROKES = {
+    "thin": f"stroke='{NEUTRAL}' stroke-width='1.6'",
+    "plain": f"stroke='{FIRST}' stroke-width='1.6'",
+    "bold": f"stroke='{SECOND}' stroke-width='5'",
+    "dashed": f"stroke='{NEUTRAL}' stroke-width='1.4' stroke-dasharray='2 3'",
+} | {style: f"fill='{colour}'" for style, colour in (("MAX", FIRST), ("MIN", SECOND), ("spot", VALUE))}
 
 
 @singledispatch
@@ -59,24 +88,26 @@ def as_html(blocks: Sequence[Block], show: display.Numerals | None = None) -> st
     return "".join(_html(block, show) for block in blocks)
 
 
-@singledispatch
 def _html(block: Block, show: display.Numerals) -> str:
-    raise TypeError(f"{block!r} is not a block")
+    match block:
+        case Step(title, blocks):
+            return _title(title) + as_html(blocks, show)
+        case Lines(lines):
+            return "".join(_sentence(line, show, ".5em 0 .5em 2em", r"\displaystyle ") for line in lines)
+        case Strategy():
+            return _strategy(block, show)
+        case Table():
+            return _table(block, show)
+        case Drawing():
+            return _drawing(block)
+    return _sentence(block, show)
 
 
-@_html.register(str)
-@_html.register(list)
 def _sentence(sentence: Sentence, show: display.Numerals, margin: str = ".3em 0", style: str = "") -> str:
     words = "".join(_part(part, show, style) for part in parts_of(sentence))
     return f'<div style="margin:{margin};overflow-wrap:anywhere">{words}</div>'
 
 
-@_html.register
-def _equations(block: Lines, show: display.Numerals) -> str:
-    return "".join(_sentence(line, show, ".5em 0 .5em 2em", r"\displaystyle ") for line in block.lines)
-
-
-@_html.register
 def _strategy(block: Strategy, show: display.Numerals) -> str:
     side = Side(block.player, block.labels, block.weights)
     lines, whole = [], display.Names(side.labels, side.player, sys.maxsize, side.shown)
@@ -85,12 +116,11 @@ def _strategy(block: Strategy, show: display.Numerals) -> str:
         weight = side.played[k]
         share = number(weight, fractions) if isinstance(weight, Fraction) else percentage
         bar = f'<div style="width:{float(weight):.0%};height:10px;background:{OWNERS[side.player]}"></div>'
-        lines.append([cell(share), cell(bar, "width:100px;min-width:40px"), cell(text(whole[k]), _WRAPPED)])
+        lines.append([cell(share), cell(bar, "width:100px;min-width:40px"), cell(text(whole[k]), WRAPPED)])
     more = _html(f"and {side.left_out:,} more", show) if side.left_out else ""
     return _html(block.heading, show) + table(lines) + more
 
 
-@_html.register
 def _table(block: Table, show: display.Numerals) -> str:
     def styled(part: Part, i: int, j: int) -> str:
         styles = {
@@ -105,16 +135,21 @@ def _table(block: Table, show: display.Numerals) -> str:
     return f'<div style="margin:.5em 0 .5em 2em">{table(lines)}</div>'
 
 
-@_html.register
-def _drawing(drawing: Drawing, show: display.Numerals) -> str:
-    from gametheory.plot.drawings import draw, size_of  # Matplotlib is slow to import
-
-    return image(lambda ax: draw(drawing, ax), size_of(drawing), drawing.description)
-
-
-@_html.register
-def _step(step: Step, show: display.Numerals) -> str:
-    return _title(step.title) + as_html(step.blocks, show)
+def _drawing(drawing: Drawing) -> str:
+    shapes, corners = "", [point for stroke in drawing.strokes for point in stroke.points]
+    for points, style in drawing.strokes:
+        shapes += f"<polyline points='{svg_points(np.multiply(points, _PIXELS))}' {_STROKES[style]}/>"
+    for (x, y), words, align in drawing.captions:
+        width = LETTER_WIDTH * display.text_width(words)
+        corners += [(x - width * _ANCHORS[align][1], y), (x + width * (1 - _ANCHORS[align][1]), y)]
+        left, top = np.multiply((x, y), _PIXELS)
+        place = f"x='{left:.1f}' y='{top + 5:.1f}' text-anchor='{_ANCHORS[align][0]}'"
+        shapes += f"<text {place} {_ON_WHITE}>{escape(words)}</text>"
+    pixels = np.multiply(corners, _PIXELS)
+    size = (np.ptp(pixels, axis=0) + 2 * _MARGIN).astype(int)
+    shapes = f"<g transform='translate({svg_points([_MARGIN - pixels.min(axis=0)])})'>{shapes}</g>"
+    defaults = "fill='none' font-family='sans-serif' font-size='14'"
+    return _scrolling(svg_image(shapes, size, drawing.description, defaults, f"background:white{_least(size[0])}"))
 
 
 def _title(title: str, size: str = "1em") -> str:
@@ -128,13 +163,6 @@ def _part(part: Part, show: display.Numerals, style: str) -> str:
         return text(part) if isinstance(part, str) else number(part, show)
     tex = part.tex.replace(r"\allowbreak", "")  # MathJax 3 would print it, in red
     return rf'<span class="tex2jax_process mathjax_process">\({style}{escape(tex)}\)</span>'
-
-
-def key_table(*names: display.Names) -> str:
-    """What the codes among these names stand for."""
-    entries = (entry for each in names for entry in each.key.items())
-    lines = [[cell(f"<b>{code}</b>"), cell(text(label), _WRAPPED)] for code, label in entries]
-    return table(lines) if lines else ""
 
 
 def text(label: object) -> str:
@@ -156,10 +184,9 @@ def _signed(digits: str) -> str:
 
 
 def table(rows: Iterable[Iterable[str]]) -> str:
-    """It scrolls by itself in a narrow window, so that the text around it stays in view."""
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     style = "margin:0 0 .4em;width:auto;table-layout:auto"
-    return f'<div style="overflow-x:auto"><table style="{style}">{body}</table></div>'
+    return _scrolling(f'<table style="{style}">{body}</table>')
 
 
 def cell(html: str, style: str = "") -> str:
@@ -169,6 +196,10 @@ def cell(html: str, style: str = "") -> str:
 
 def heading(label: object) -> str:
     return f'<th style="word-break:keep-all">{text(label)}</th>'
+
+
+def svg_points(points: ArrayLike) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in np.asarray(points))
 
 
 def svg_image(shapes: str, size: Iterable[int], description: str, defaults: str, style: str = "") -> str:
@@ -190,8 +221,15 @@ def image(draw: Callable[["Axes"], object], size: tuple[float, float], descripti
     set_fonts(figure)
     figure.savefig(picture, format="png", dpi=100, metadata={"Software": None})
     data = base64.b64encode(picture.getvalue()).decode()
-    # A picture shrinks to fit a narrow window. A wide one, such as a large tree, would be unreadable, so it scrolls.
-    width = figure.get_figwidth()
-    style = "max-width:100%" + (f";min-width:{55 * width:.0f}px" if width > _WIDEST_SHRUNK else "")
-    source = f"data:image/png;base64,{data}"
-    return f'<div style="overflow-x:auto"><img alt="{escape(description)}" src="{source}" style="{style}"></div>'
+    style = f"max-width:100%{_least(100 * figure.get_figwidth())}"
+    return _scrolling(f'<img alt="{escape(description)}" src="data:image/png;base64,{data}" style="{style}">')
+
+
+def _least(width: float) -> str:
+    """A picture shrinks to fit a narrow window, but a wide one, such as a large tree, only as far as it can be read."""
+    return f";min-width:{0.55 * width:.0f}px" if width > _WIDEST_SHRUNK else ""
+
+
+def _scrolling(html: str) -> str:
+    """It scrolls by itself in a narrow window, so that the text around it stays in view."""
+    return f'<div style="overflow-x:auto">{html}</div>'

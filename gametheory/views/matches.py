@@ -12,7 +12,7 @@ import numpy as np
 from gametheory import display
 from gametheory.arena.replays import Replay
 from gametheory.arena.tournaments import Tournament
-from gametheory.display.colours import FIRST, OWNERS, SECOND
+from gametheory.display.blocks import FIRST, OWNERS, SECOND
 from gametheory.games.commentary import commentary
 from gametheory.planetwars.state import State
 from gametheory.plot.map_layout import FONT_SIZE, Label, MapLayout
@@ -68,7 +68,7 @@ def _map(replay: Replay[State]) -> dict[str, object]:
 
 
 def _place(planet: int, label: Label) -> dict[str, object]:
-    leader = None if label.anchor is None else np.append(label.anchor, label.leader_end).round(1).tolist()
+    leader = None if label.leader is None else label.leader.ravel().round(1).tolist()
     return {"planet": planet, "box": np.append(label.at, label.size).round(1).tolist(), "leader": leader}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gametheory import display, plot
-from gametheory.display.colours import FIRST, SECOND, VALUE
+from gametheory.display.blocks import FIRST, SECOND, VALUE
 from gametheory.display.excerpts import Excerpt, Side
 from gametheory.matrix.dominance import Reduction
 from gametheory.matrix.double_oracle import DoubleOracle
@@ -12,7 +12,7 @@ from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.sampled.result import Estimate
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.types import Number, Numbers
-from gametheory.views.markup import as_html, cell, heading, image, key_table, number, summary, table, text, view
+from gametheory.views.markup import WRAPPED, as_html, cell, heading, image, number, summary, table, text, view
 
 MEANS = "The samples' means"
 _MOST_STEPS = 50
@@ -77,13 +77,13 @@ def excerpt_table(part: Excerpt, title: str) -> str:
     def margin(value: Number, best: Number) -> str:
         return cell(payoff(value), "font-weight:bold" if part.payoff(value) == part.payoff(best) else "opacity:.7")
 
-    lines = [[*map(heading, ["", *map(cols.name, cols.shown), "row min"])]]
+    lines = [[*map(heading, ["", *cols.names.values(), "row min"])]]
     for i in rows.shown:
         cells = [
             cell(_mark(part, i, j) + payoff(part.payoffs[i, j]), _PLAYED if part.is_played(i, j) else "")
             for j in cols.shown
         ]
-        lines.append([heading(rows.name(i)), *cells, margin(part.row_min[i], maximin)])
+        lines.append([heading(rows.names[i]), *cells, margin(part.row_min[i], maximin)])
     lines.append([heading("column max"), *(margin(part.col_max[j], minimax) for j in cols.shown), cell("")])
 
     title = f"<b>{text(title or 'Payoffs to the row player')}</b>"
@@ -95,7 +95,9 @@ def excerpt_table(part: Excerpt, title: str) -> str:
     if part.is_rounded:
         marks += ". Payoffs are rounded."
     title += f": maximin {payoff(maximin)}, minimax {payoff(minimax)}"
-    below = f"<small>{marks}</small>{key_table(rows.names, cols.names)}"
+    codes = rows.names.key | cols.names.key
+    key = [[cell(f"<b>{code}</b>"), cell(text(label), WRAPPED)] for code, label in codes.items()]
+    below = f"<small>{marks}</small>{table(key) if key else ''}"
     return f'<div style="overflow-wrap:anywhere">{title}</div>{table(lines)}{below}'
 
 

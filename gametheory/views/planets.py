@@ -10,9 +10,8 @@ from importlib import resources
 from typing import cast
 
 from gametheory import display, plot
-from gametheory.display.colours import FIRST, OWNER_NAMES, OWNERS, SECOND
+from gametheory.display.blocks import FIRST, OWNER_NAMES, OWNERS, SECOND
 from gametheory.display.excerpts import Excerpt, Side
-from gametheory.matrix.types import Floats
 from gametheory.planetwars.analysis import Future
 from gametheory.planetwars.candidates.moves import Move, MoveLike, Moves, checked_plans
 from gametheory.planetwars.evaluation.horizons import forecast
@@ -20,7 +19,7 @@ from gametheory.planetwars.evaluation.settings import DEFAULTS
 from gametheory.planetwars.rules.position import Position
 from gametheory.plot.map_layout import FONT_SIZE, KEY, Arrow, Label, Layer, MapLayout
 from gametheory.search.comparison_result import Comparison
-from gametheory.views.markup import as_html, image, summary, svg_image, text, view
+from gametheory.views.markup import as_html, image, summary, svg_image, svg_points, text, view
 from gametheory.views.matrices import excerpt_table
 
 _MOST_IN_SIGHT = 8
@@ -60,7 +59,8 @@ def _future(future: Future) -> str:
 
 def comparison_view(result: Comparison, title: str) -> str:
     """It opens on alpha-beta's move and the best reply to that."""
-    state, game, (row, col) = result.position, result.matrix, result.alphabeta_cell
+    state, game = result.position, result.matrix
+    row, col = cell = result.alphabeta_cell
     sentences = [block for block in result.blocks() if not isinstance(block, display.Strategy)]
     # With no width, the matrix has only codes, and so fits under the map.
     sides = (
@@ -74,6 +74,7 @@ def comparison_view(result: Comparison, title: str) -> str:
     lists = "".join(_list(*each, layout) for each in zip(sides, moves, remarks, strict=True))
     for side in sides:
         side.names.key.clear()  # the lists are the key
+    chosen = [_in_words(side, k, each[side.shown.index(k)]) for side, each, k in zip(sides, moves, cell, strict=True)]
     script = resources.files(__package__).joinpath("choosing.js").read_text(encoding="utf-8")
     return f"""{summary(sentences, part.show)}<div class="gt-moves" onclick="{escape(script)}">{_STYLE}
 <div class="gt-without-script" style="margin:.6em 0">Open a move to draw it on the map, and close it to clear it.</div>
@@ -84,7 +85,7 @@ Choose a move from a list, or a row, a column or a cell of the matrix, to draw i
 <div style="flex:1 1 240px;min-width:0">{lists}</div></div>
 {_map_key(state)}
 <div class="gt-with-script gt-chosen" style="display:none;height:6em;overflow-y:auto;margin:.4em 0;font-size:90%">
-{"".join(_caption(*each) for each in zip(sides, moves, (row, col), strict=True))}</div>
+<div>{chosen[0]}</div><div>{chosen[1]}</div></div>
 <div class="gt-matrix">{excerpt_table(part, title or game.title)}</div></div>"""
 
 
@@ -99,11 +100,7 @@ def _moves_shown(state: Position, side: Side) -> Sequence[MoveLike | str]:
 
 
 def _in_words(side: Side, k: int, move: MoveLike | str) -> str:
-    return f'<span class="gt-words"><b>{side.name(k)}</b> {text(move)}</span>'
-
-
-def _caption(side: Side, moves: Sequence[MoveLike | str], k: int) -> str:
-    return f"<div>{_in_words(side, k, moves[side.shown.index(k)])}</div>"
+    return f'<span class="gt-words"><b>{side.names[k]}</b> {text(move)}</span>'
 
 
 def _list(side: Side, moves: Sequence[MoveLike | str], remarks: dict[int, str], layout: MapLayout) -> str:
@@ -148,11 +145,8 @@ def _map_key(state: Position) -> str:
 
 def _drawn(*layers: Layer) -> str:
     labels = [label for layer in layers for label in layer.labels]
-    lines = [
-        f"<polyline points='{_points(label.anchor, label.leader_end)}' stroke='{_GREY}'/>"
-        for label in labels
-        if label.anchor is not None
-    ]
+    leaders = [label.leader for label in labels if label.leader is not None]
+    lines = [f"<polyline points='{svg_points(leader)}' stroke='{_GREY}'/>" for leader in leaders]
     arrows = [_arrow(arrow) for layer in layers for arrow in layer.arrows]
     under = [_box(label) for label in labels if label.fill != "none" and not label.is_on_an_arrow]
     over = [_box(label) for label in labels if label.is_on_an_arrow]
@@ -160,10 +154,10 @@ def _drawn(*layers: Layer) -> str:
 
 
 def _arrow(arrow: Arrow) -> str:
-    head = f"<polygon points='{_points(*arrow.head)}' fill='{arrow.colour}' stroke='black' stroke-width='.4'/>"
+    head = f"<polygon points='{svg_points(arrow.head)}' fill='{arrow.colour}' stroke='black' stroke-width='.4'/>"
     if not len(arrow.shaft):
         return head
-    points = _points(*arrow.shaft[: -1 : len(arrow.shaft) // 10 + 1], arrow.shaft[-1])
+    points = svg_points([*arrow.shaft[: -1 : len(arrow.shaft) // 10 + 1], arrow.shaft[-1]])
     dashes = " stroke-dasharray='5 3'" if arrow.is_dashed else ""
     return f"<polyline points='{points}' fill='none' stroke='{arrow.colour}' stroke-width='2'{dashes}/>{head}"
 
@@ -177,7 +171,3 @@ def _box(label: Label) -> str:
 def _text(label: Label) -> str:
     (x, y), colour = label.at, _GREY if label.fill == "none" else "black"
     return f"<text x='{x:.1f}' y='{y + 0.36 * FONT_SIZE:.1f}' fill='{colour}'>{label.text}</text>"
-
-
-def _points(*points: Floats) -> str:
-    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)

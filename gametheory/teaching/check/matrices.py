@@ -1,25 +1,20 @@
-"""Checks whose answers follow from a matrix or a tree: values, mixes, replies, saddle points, dominance and pruning."""
+"""Checks on a matrix game: its value, optimal mixes, best replies, security levels, saddle points and dominance."""
 
 from fractions import Fraction
 
 import numpy as np
 
-from gametheory import display
 from gametheory.core.protocols import Position
 from gametheory.errors import GameError
 from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.dominance import dominators
 from gametheory.matrix.equilibria import solve_fractions
-from gametheory.matrix.game import MatrixGame
-from gametheory.teaching.answers import read_cells, read_leaves, read_moves, read_number, read_weights
+from gametheory.teaching.answers import read_cells, read_moves, read_number, read_weights
 from gametheory.teaching.numerals import FLOAT_PLACES, Typed, half_unit
 from gametheory.teaching.players import Mix, Player, capital, players
-from gametheory.teaching.trees import Branch, TreeLike, cut_offs, leaves_by_name, searched, tree_problem, written_out
 from gametheory.teaching.verdict import UnreadableError, Verdict, checks_an_answer, right, wrong
 
 _MIX_PLACES = 3
-
-_ROLES = {"MAX": "takes the greatest", "MIN": "takes the least", "chance": "takes the weighted average"}
 
 
 @checks_an_answer
@@ -353,74 +348,3 @@ def _why_undominated(player: Player, move: int, weak: bool, mixed: bool) -> str:
     if weak and solved.value == 0:
         return "is not dominated: whatever does better somewhere does worse elsewhere"
     return f"is not dominated: it is a best reply to {player.opponent.in_words(solved.col)}"
-
-
-@checks_an_answer
-def tree_value(tree: TreeLike, answer: object) -> Verdict:
-    """Check a tree's minimax value to MAX, who is player 1.
-
-    Args:
-        tree: Nested lists or dicts, as `games.tree` takes, or any small position. One with hidden information
-            or simultaneous moves has the value of its matrix.
-        answer: The student's number.
-
-    Example:
-        >>> from gametheory.teaching import check
-        >>> check.tree_value([[3, 5], [2, 9]], 9)
-        Not right. 9 is too high. Play does not reach leaf d:
-        the MIN node over leaves c to d takes the least of 2 and 9.
-    """
-    if isinstance(posed := tree_problem(tree), MatrixGame):
-        return value(posed, answer)
-    root = written_out(posed)
-    typed, has_chance = read_number(answer, root.value), root.has_chance
-    is_a_leaf = not has_chance and any(leaf.value == typed.value for leaf in root.leaves)
-    if typed.value == root.value or (typed.stands_for(root.value) and not is_a_leaf):
-        return right(f"The root {_choice(root)}." if root.children else "")
-    why = "Work up from the leaves: MAX takes the greatest of its children's values, and MIN the least."
-    for branch in root.walk():  # the last is the highest place at which the student's value is dropped
-        for child in branch.children:
-            if typed.stands_for(child.value) and child.value != branch.value and not has_chance:
-                leaf = next(leaf for leaf in child.leaves if leaf.value == child.value)
-                choice = _choice(branch) if branch is not root else f"{_ROLES[root.kind]} of its children's values"
-                why = f"Play does not reach {leaf.name}: {branch.name} {choice}."
-    return wrong(f"{typed.why_not(root.value)} {why}{' Chance takes the weighted average.' * has_chance}")
-
-
-def _choice(branch: Branch) -> str:
-    return f"{_ROLES[branch.kind]} of {display.listed(child.value for child in branch.children)}"
-
-
-@checks_an_answer
-def pruned(tree: TreeLike, answer: object) -> Verdict:
-    """Check which leaves alpha-beta never looks at. It goes from left to right, and cuts off when alpha >= beta.
-
-    Args:
-        tree: As for `tree_value`, with no chance nodes and no hidden moves.
-        answer: The leaves' letters, which run a, b, c from the left: "d f", ["d", "f"], or [] for none.
-
-    Example:
-        >>> from gametheory.teaching import check
-        >>> check.pruned([[3, 5], [2, 9]], "d")
-        Right. Leaf d: the MIN node over leaves c to d is worth at most 2,
-        and MAX is already sure of alpha = 3 elsewhere.
-    """
-    root = searched(tree)
-    leaves = {leaf.letter: leaf for leaf in root.leaves}
-    given = read_leaves(list(leaves), answer)
-    cuts = list(cut_offs(root))
-    for letter, leaf in leaves.items():
-        if letter in given and leaf.searched:
-            return wrong(f"Leaf {letter} is looked at: {_why_searched(root, leaf)}.")
-        if letter not in given and not leaf.searched:
-            return wrong(f"You have missed a cut-off: {next(why for lost, why in cuts if leaf in lost)}.")
-    facts = [f"{capital(leaves_by_name(lost))}: {why}." for lost, why in cuts]
-    return right(" ".join(facts) or "Alpha stays below beta wherever a move is left to try.")
-
-
-def _why_searched(root: Branch, leaf: Branch) -> str:
-    assert leaf.searched
-    if leaf is root.leaves[0]:
-        return "the search starts there"
-    alpha, beta = (display.number(bound).replace("inf", "infinity") for bound in leaf.searched.window)
-    return f"when the search comes to it, alpha = {alpha} is still below beta = {beta}"
