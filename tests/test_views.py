@@ -7,6 +7,8 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from fractions import Fraction
+from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -324,3 +326,16 @@ def test_the_duel_widget_uses_its_start_and_its_depth():
     assert "The bot:" in scene.value
     with pytest.raises(gt.GameError, match="duel in turns"):
         gt.widgets.play_duel(games.duel(simultaneous=True))
+
+
+def test_a_label_in_a_workings_picture_stays_text():
+    label = "</text><b a='1'> & $x$ グー"
+    page = gt.teaching.unsolved(games.tree({label: [1, -2], "b": 3}))._repr_html_()
+    picture = ElementTree.fromstring(unquote(re.search(r'svg\+xml,(.*?)"', page)[1]))
+    assert {label, "-2", "MIN"} <= {each.text for each in picture.iter()}
+
+
+def test_a_narrow_terminal_keeps_every_column_of_the_choices():
+    choices = report(gt.compare(games.penalty_kick()), width=45).partition("Player 1 by")[2]
+    assert max(map(len, choices.splitlines())) <= 45
+    assert all(heading in choices for heading in ("plays", "expects", "best reply", "then gets", "below V"))

@@ -21,7 +21,7 @@ from gametheory.display.blocks import (
     numbers_in,
     support,
 )
-from gametheory.display.labels import Names, Subset, default_labels, one_line, shortened, text_width, wrapped
+from gametheory.display.labels import Names, Subset, default_labels, one_line, text_width, wrapped
 from gametheory.display.numerals import (
     TEXT_FIGURES,
     Computed,

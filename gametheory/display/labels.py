@@ -61,7 +61,7 @@ class Names(dict[int, str]):
                 code += "'"
             self.codes[k], self.key[code] = code, text or repr(str(labels[k]))
             room = width - len(code) - 2
-            self[k] = f"{code}: {shortened(text, room)}" if text and room >= 10 else code
+            self[k] = f"{code}: {_shortened(text, room)}" if text and room >= 10 else code
 
 
 def one_line(label: object) -> str:
@@ -76,7 +76,7 @@ def text_width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)
 
 
-def shortened(text: str, width: int) -> str:
+def _shortened(text: str, width: int) -> str:
     if text_width(text) <= width:
         return text
     start = text[:width]
