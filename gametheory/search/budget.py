@@ -49,6 +49,11 @@ class Budget:
         inner.spent, inner.nodes = 0, min(nodes or math.inf, self.nodes - self.spent)
         return inner
 
+    def afresh(self) -> "Budget":
+        """Itself, with nothing spent."""
+        self.spent, self._started = 0, math.nan
+        return self
+
     def start(self) -> None:
         """Start the clock, once. It is called after compiling, which is no part of thinking."""
         if math.isnan(self._started):

@@ -39,10 +39,12 @@ def refuse_if_hopeless(budget: Budget, runner: Runner, root: Position, depth: in
     if budget.is_open_ended:
         return
     speed = _COMPILED_SPEED if runner.is_compiled else 1
+    has_looked = False  # side searches pass the checkpoint too
 
-    @functools.cache  # side searches pass the checkpoint too
     def look_ahead() -> None:
-        if needs_over(_HOPELESS * speed, root, depth, runner.room, prunes):
+        nonlocal has_looked
+        is_first, has_looked = not has_looked, True
+        if is_first and needs_over(_HOPELESS * speed, root, depth, runner.room, prunes):
             extent, less = ("to its end", "a depth") if depth == TO_THE_END else ("so deep", "a smaller depth")
             fewer = "" if Candidates.of(unwrapped(root)).are_all_moves else ", or fewer candidates"
             raise TooLargeError(

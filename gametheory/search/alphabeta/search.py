@@ -1,7 +1,6 @@
 """`alphabeta` and `minimax`: iterative deepening over the negamax search."""
 
 import contextlib
-import copy
 import math
 from dataclasses import dataclass
 from fractions import Fraction
@@ -176,7 +175,7 @@ def _checked_search(state: TurnPosition, budget: Budget, options: Options) -> Se
         )
 
     def search() -> SearchResult:
-        found = search_turns(position, copy.copy(budget), options)
+        found = search_turns(position, budget.afresh(), options)
         # A built-in game's ties can wait until its move is wanted. A user's rules might have changed by then.
         if not is_ours(type(unwrapped(position))):
             found.move  # noqa: B018

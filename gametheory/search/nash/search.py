@@ -1,7 +1,6 @@
 """`nash_search`: iterative deepening over backward induction, with alpha-beta's bounds as a shortcut."""
 
 import contextlib
-import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -164,7 +163,7 @@ def nash_search(
     refuse_unused(state, settings, moves, evaluate, has_limit=depth is not None or budget.is_open_ended)
 
     def search() -> NashResult:
-        return _deepen(NashSearch(position, table, memory, bounds, double_oracle), copy.copy(budget), memory)
+        return _deepen(NashSearch(position, table, memory, bounds, double_oracle), budget.afresh(), memory)
 
     return exactly(search, position, 1 if budget.is_open_ended else budget.depth)
 
