@@ -5,13 +5,14 @@ import math
 from collections.abc import Callable, Mapping
 
 from gametheory.arena.bots import Bot, BuiltInBot, FunctionBot
+from gametheory.arena.models import BotModel
+from gametheory.core.policies import strategy_in
 from gametheory.core.protocols import UsersPosition, has_method, offers
 from gametheory.errors import GameError
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.responses import InformedPolicy, Profile, StatedMix
 from gametheory.extensive.solution import TreeSolution
 from gametheory.games.openspiel import openspiel_mix
-from gametheory.search.asking import Model, strategy_in
 
 _MOST_NOISE = 4  # over the root of the samples: more than 5 standard errors of the gap between two estimates
 
@@ -26,7 +27,7 @@ def profile_of(
     start: UsersPosition,
     policies: Mapping[int, object],
     as_bot: Callable[..., Bot],
-    model_of: Callable[[Bot], Model],
+    model_of: Callable[[Bot], BotModel],
     samples: int | None,
 ) -> tuple[Profile, int | None]:
     """The tree with these policies, and how often a position was sampled, if any was."""
@@ -66,7 +67,7 @@ def _ask_openspiel(policy: object, position: UsersPosition, player: int) -> Stat
         raise GameError(f"player {player}'s policy is at fault: {error}") from None
 
 
-def _ask_model(model: Model, position: UsersPosition, player: int) -> StatedMix:
+def _ask_model(model: BotModel, position: UsersPosition, player: int) -> StatedMix:
     model.forget()  # positions that compare equal may still differ in what is hidden
     replies = model.replies(position, player)
     if model.has_remembered:

@@ -6,23 +6,22 @@ import functools
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from gametheory.arena.copies import Copier, Copy, CopyError, Holdings
 from gametheory.arena.options import check_names
-from gametheory.arena.rules import Answer, AnyRules, ForfeitError, Player, Seat, State
+from gametheory.arena.players import PARTS, check_parts, over_candidates
+from gametheory.arena.rules import AnyRules, ForfeitError, Player, Seat, State
 from gametheory.arena.store import digest
 from gametheory.core.grown_moves import GrownMoves
-from gametheory.core.protocols import MoveGenerator, name_of
+from gametheory.core.policies import ARGUMENTS, Answer, argument_count
+from gametheory.core.positions import refuse_unused
+from gametheory.core.protocols import MoveGenerator, Position, name_of
 from gametheory.core.rng import seeded
 from gametheory.display import listed
 from gametheory.errors import GameError
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.outlook import TooLargeError
-
-PARTS = "candidates", "moves", "evaluate"
-
-_SEAT_FIELDS = [field.name for field in dataclasses.fields(Seat)]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -103,8 +102,13 @@ class BuiltInBot(Bot):
     can_forfeit = False
 
     def playing(self, rules: AnyRules, start: State) -> contextlib.AbstractContextManager[Player[State]]:
-        keywords = self.keywords(rules)
-        return contextlib.nullcontext(functools.partial(rules.players[self.kind].choose, **keywords))
+        return contextlib.nullcontext(self.player(rules))
+
+    def player(self, rules: AnyRules) -> Callable[..., Answer]:
+        """A function of a seat, and of any keywords that take the place of the bot's own."""
+        keywords, parts = self._arguments(rules)
+        choose = functools.partial(rules.players[self.kind].choose, **keywords)
+        return (lambda seat, **others: choose(over_candidates(seat, **parts), **others)) if parts else choose
 
     def settings(self) -> Mapping[str, object]:
         return {"bot": self.kind, **{name: setting_of(value) for name, value in sorted(self.options.items())}}
@@ -116,9 +120,14 @@ class BuiltInBot(Bot):
         return rules.players[self.kind].uses_memory
 
     def check(self, rules: AnyRules, start: object) -> None:
-        keywords = self.keywords(rules)
-        if check := rules.players[self.kind].check:
-            check(start, **keywords)
+        keywords, parts = self._arguments(rules)
+        player = rules.players[self.kind]
+        if player.parts:
+            check_parts(cast(Position, start), **parts)
+        if player.settings and parts["settings"] is not player.settings:
+            refuse_unused(start, parts["settings"], parts.get("moves"), parts.get("evaluate"), has_limit=True)
+        if player.check:
+            player.check(start, **keywords)
 
     @functools.cached_property
     def is_built_in(self) -> bool:
@@ -130,21 +139,26 @@ class BuiltInBot(Bot):
         samples_by_clock = isinstance(evaluate, SampledEvaluator) and evaluate.seconds is not None
         return samples_by_clock or self.options.get("seconds") is not None
 
-    def keywords(self, rules: AnyRules) -> dict[str, object]:
+    def _arguments(self, rules: AnyRules) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The keywords of its player, and those of the game that the player is shown."""
         if self.kind not in rules.players:
             raise GameError(
                 f"{self.kind} plays only {listed(self.games)}; the bots for this game are {listed(rules.players)}"
             )
-        _seat, *parameters = _parameters(rules.players[self.kind].choose)
-        defaults = {parameter.name: parameter.default for parameter in parameters}
-        settings = defaults.pop("settings", None)
+        player = rules.players[self.kind]
+        defaults = _defaults(player.choose).copy()
+        settings = defaults.pop("settings", player.settings)
         fields = vars(settings) if settings else {}
-        check_names(self.options, [*defaults, *fields])
+        check_names(self.options, [*defaults, *player.parts, *fields])
         keywords = {name: value for name, value in self.options.items() if name in defaults}
+        parts = self.parts() if player.parts else {}
+        if player.candidates and "moves" not in parts:
+            parts.setdefault("candidates", player.candidates)
         if settings:
-            changes = {name: value for name, value in self.options.items() if name not in defaults}
-            keywords["settings"] = dataclasses.replace(settings, **changes)
-        return keywords
+            changes = {name: self.options[name] for name in self.options.keys() - {*defaults, *player.parts}}
+            changed = dataclasses.replace(settings, **changes) if changes else settings
+            (parts if player.parts else keywords)["settings"] = changed
+        return keywords, parts
 
 
 @dataclasses.dataclass(frozen=True)
@@ -177,22 +191,18 @@ class FunctionBot(Bot):
         return {"function": self.name, "options": digest(self.options)}
 
     def check(self, rules: AnyRules, start: object) -> None:
-        if rules.needs_player(start) and self._argument_count < 2:
+        if self._argument_count < 2 and rules.needs_player(start):
             raise GameError(f"both players move at once in this game, so {self.name} must take (position, player)")
 
     def uses_memory(self, rules: AnyRules) -> bool:
-        return self._argument_count >= len(_SEAT_FIELDS)
+        return self._argument_count >= len(ARGUMENTS)
 
     @functools.cached_property
     def _argument_count(self) -> int:
-        parameters = inspect.signature(functools.partial(self.function, **self.options)).parameters.values()
-        required = [each for each in parameters if each.default is each.empty and each.kind is not each.VAR_KEYWORD]
-        placed = [each for each in parameters if each.kind <= each.VAR_POSITIONAL]
-        fields = zip(placed, _SEAT_FIELDS, strict=False)
-        named = [count for count, (each, field) in enumerate(fields, 1) if each.name == field]
-        takes_any = any(each.kind is each.VAR_POSITIONAL for each in placed)
-        least = self.least_arguments if takes_any else min(self.least_arguments, len(placed))
-        return max(1, len(required), least, *named)
+        try:
+            return argument_count(functools.partial(self.function, **self.options), self.least_arguments)
+        except ValueError:
+            raise GameError(f"{self.name} does not take the settings {listed(self.options)}") from None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -238,5 +248,6 @@ def setting_of(value: object) -> object:
 
 
 @functools.cache
-def _parameters(choose: Callable[..., Answer]) -> tuple[inspect.Parameter, ...]:
-    return tuple(inspect.signature(choose).parameters.values())
+def _defaults(choose: Callable[..., Answer]) -> dict[str, Any]:
+    _seat, *parameters = inspect.signature(choose).parameters.values()
+    return {each.name: each.default for each in parameters if each.kind is not each.KEYWORD_ONLY}

@@ -6,20 +6,22 @@ import itertools
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
-from gametheory.arena.beliefs import noted, opponent_at
-from gametheory.arena.bots import PARTS, Bot, BuiltInBot, setting_of
+from gametheory.arena.bots import Bot, BuiltInBot, setting_of
 from gametheory.arena.copies import Copy, Holdings
-from gametheory.arena.models import BotModel, PlayedModel, check_can_model, usual_samples
+from gametheory.arena.models import BotModel, check_can_model, usual_samples
 from gametheory.arena.options import check_names
-from gametheory.arena.players import check_parts, over_candidates, surely
-from gametheory.arena.rules import Answer, AnyRules, Player, Seat, State
+from gametheory.arena.players import PARTS, check_parts, draw, over_candidates, surely
+from gametheory.arena.rules import AnyRules, Player, Seat, State
 from gametheory.arena.store import digest
-from gametheory.core.lookahead import Lookahead
-from gametheory.core.positions import as_position, own_position
+from gametheory.core.candidates import own_position
+from gametheory.core.policies import Answer, Mixed
+from gametheory.core.positions import as_position
 from gametheory.core.protocols import (
+    Move,
     Position,
+    SimultaneousPosition,
     UsersPosition,
     after_moves,
     chances_of,
@@ -32,7 +34,7 @@ from gametheory.core.protocols import (
 from gametheory.core.rng import seeded
 from gametheory.errors import GameError, whole_number
 from gametheory.markov.solver import checked_discount
-from gametheory.search.best_response import Opponent, Responder
+from gametheory.search.best_response import BLANK, Belief, Opponent, Responder, is_cut
 from gametheory.search.budget import Budget
 
 _SAMPLES = 200
@@ -40,6 +42,8 @@ _MOST_POSITIONS, _MOST_SAMPLED_POSITIONS, _MOST_MOVES = 20_000, 1000, 300_000  #
 _MOST_MOVES_IN_A_TREE = 2000  # where positions cannot be hashed, no answer is kept from one turn to the next
 _NODES_IN_A_LARGE_GAME = 1000
 _NODES_AGAINST_MEMORY = 200_000  # memory can make a small game's tree large
+_STUDIES_KEPT = 8
+_LAST_TURN = "last turn"
 _DISCOUNT_WITH_LOOPS = 1 - 1e-6  # so that even rewards without end have a sum
 
 
@@ -67,11 +71,22 @@ class Challenger(Bot):
     can_forfeit = False
 
     def playing(self, rules: AnyRules, start: State) -> contextlib.AbstractContextManager[Player[State]]:
-        studies = self.studies or _Studies(self, Holdings(start).objects, must_copy=False)
-        return contextlib.nullcontext(studies.of(rules, start).play)
+        studies = self.studies or self._studies_for(start)
+        study_of = functools.cache(functools.partial(studies.of, rules, start))
+        return contextlib.nullcontext(lambda seat: study_of(seat.player).play(seat))
+
+    def _studies_for(self, start: object) -> "_Studies":
+        """For a single game. Only a built-in bot in a built-in game is sure to be as it was in the last one."""
+        game = Holdings(start)
+        if self.is_built_in and game.is_built_in:
+            return _kept_studies(digest(self.settings())).setdefault("studies", _Studies(lambda seed: Copy(self)))
+        try:
+            return _Studies(super().copier(game.objects))
+        except GameError:  # it cannot be copied, and a single game does not insist
+            return _Studies(lambda seed: Copy(self))
 
     def copier(self, shared: Sequence[object]) -> Callable[[int], Copy[Bot]]:
-        studious = replace(self, studies=_Studies(self, shared))
+        studious = replace(self, studies=_Studies(super().copier(shared)))
         return lambda seed: Copy(studious)
 
     def settings(self) -> Mapping[str, object]:
@@ -80,10 +95,7 @@ class Challenger(Bot):
 
     def check(self, rules: AnyRules, start: object) -> None:
         self.target.check(rules, start)
-        if rules.lists_moves:
-            as_position(start, settings=self.options.get("settings"), **self.parts())
-        else:
-            check_parts(cast(Position, start), **self.parts())
+        check_parts(cast(Position, start), **self.parts(), settings=self.options.get("settings"))
 
     def own_parts(self) -> dict[str, Any]:
         return {name: self.options[name] for name in PARTS if name in self.options}
@@ -103,25 +115,24 @@ class Challenger(Bot):
         return self.target.uses_clock
 
 
-class _Studies:
-    def __init__(self, bot: Challenger, shared: Sequence[object], must_copy: bool = True) -> None:
-        self._kept: deque[_Study] = deque(maxlen=4)
-        try:
-            self._copy = Bot.copier(bot, shared)
-        except GameError:
-            if must_copy:
-                raise
-            self._copy = lambda seed: Copy(bot)
+@functools.lru_cache(4)
+def _kept_studies(settings: str) -> dict[str, "_Studies"]:
+    return {}
 
-    def of(self, rules: AnyRules, start: UsersPosition) -> "_Study":
-        for study in list(self._kept):
-            if study._start is start or (
-                type(study._start) is type(start) and has_usable_key(start) and study._start == start
-            ):
+
+class _Studies:
+    """A challenger's latest studies. Each asks a copy of the target that is its own, and that plays no game."""
+
+    def __init__(self, copy: Callable[[int], Copy[Bot]]) -> None:
+        self._copy, self._kept = copy, deque[tuple[object, _Study]](maxlen=_STUDIES_KEPT)
+
+    def of(self, rules: AnyRules, start: UsersPosition, player: int) -> "_Study":
+        key = type(start), start if has_usable_key(start) else id(start), player
+        for known, study in list(self._kept):
+            if known == key and study.can_be_kept:
                 return study
         study = _Study(cast(Challenger, self._copy(0).thing), rules, start)
-        if study._is_whole:
-            self._kept.append(study)
+        self._kept.append((key, study))
         return study
 
 
@@ -132,52 +143,57 @@ def _first_decision(position: UsersPosition) -> UsersPosition:
 
 
 class _Study:
-    """What a challenger has worked out about its target, for games from one start."""
+    """What a challenger has worked out about its target, for games from one start and one seat."""
 
     def __init__(self, bot: Challenger, rules: AnyRules, start: UsersPosition) -> None:
+        self._bot, self._start, self._depth = bot, start, bot.options.get("depth")
         samples = bot.options.get("samples", usual_samples(bot.target, _SAMPLES))
-        self._model, self._start = PlayedModel(bot.target, rules, start, samples), start
-        self._bot = bot
+        # Answering plans that the target will drop would throw the challenger's edge away.
+        self._model = BotModel(bot.target, rules, start, samples, drops_plans=True)
         self._answers: dict[Hashable, Answer] = {}
         discount = bot.options.get("discount", 1)
         self._responder = Responder(discount, if_endless=_DISCOUNT_WITH_LOOPS)
         # A game that lists its moves is answered over all of them if it is small, whatever the target looks at.
         may_be_whole = rules.lists_moves and not (bot.own_parts() or offers(start, "default_parts"))
-        self._is_whole = may_be_whole and (discount < 1 or self._is_small(start))
+        size_matters = discount == 1 and (self._depth is None or bot.parts())
+        self._is_whole = may_be_whole and (not size_matters or self._is_small(start))
         self._parts = {} if self._is_whole else bot.parts()
         self._own = Holdings(self._parts).generators
         self._has_evaluator = "evaluate" in self._parts or offers(start, "default_parts")
-        self._is_exact = self._is_whole
-        if self._parts and not self._has_evaluator:
+        self._is_exact = self._is_whole and self._depth is None
+        if self._parts and not self._has_evaluator and self._depth is None:
             with seeded(0, self._own):
                 self._is_exact = self._is_small(as_position(start, **self._parts))
 
+    @property
+    def can_be_kept(self) -> bool:
+        """Whether a later game would get the same answers from it as from a new study, and there is room for more."""
+        return self._is_whole and not self._model.is_erratic and len(self._answers) <= _MOST_POSITIONS
+
     def play(self, seat: Seat[UsersPosition]) -> Answer:
-        bot = self._bot
-        opponent = opponent_at(seat, self._model, self._start)
+        opponent = _opponent_at(seat, self._model, self._start)
         if not self._is_exact:
             self._model.forget()
         key = seat.position, opponent
         if not (self._is_whole and has_usable_key(seat.position)):
-            with self._own_dice(bot, seat):
-                answer = self._respond(bot, seat, opponent)
+            with self._own_dice(seat):
+                answer = self._respond(seat, opponent)
         elif (answer := self._answers.get(key)) is None:
-            answer = self._answers[key] = self._respond(bot, seat, opponent)
-        return noted(answer, seat, opponent)
+            answer = self._answers[key] = self._respond(seat, opponent)
+        return _noted(answer, seat, opponent)
 
-    def _own_dice(self, bot: Challenger, seat: Seat[UsersPosition]) -> contextlib.AbstractContextManager[object]:
+    def _own_dice(self, seat: Seat[UsersPosition]) -> contextlib.AbstractContextManager[object]:
         """`moves` and `evaluate` may be the target's, and must not draw from its streams."""
-        if bot.is_built_in or not self._parts:
+        if self._bot.is_built_in or not self._parts:
             return contextlib.nullcontext()
         return seeded(int(digest((seat.random.getstate(), seat.position)), 16), self._own)
 
-    def _respond(self, bot: Challenger, seat: Seat[UsersPosition], opponent: Opponent) -> Answer:
-        searching = over_candidates(seat, **self._parts, settings=bot.options.get("settings"))
+    def _respond(self, seat: Seat[UsersPosition], opponent: Opponent) -> Answer:
+        searching = over_candidates(seat, **self._parts, settings=self._bot.options.get("settings"))
         position = as_position(searching.position)
-        if isinstance(position, Lookahead):
-            position = opponent.joined(position, alone=True)
-        budget = self._budget(bot.options.get("depth"))
-        return surely(searching, self._responder.respond(position, [opponent], budget).move())
+        if is_cut(position):
+            position = opponent.joined(cast(SimultaneousPosition, position), alone=True)
+        return surely(searching, self._responder.respond(position, [opponent], self._budget(self._depth)).move())
 
     def _budget(self, depth: int | None) -> Budget:
         if depth is None and self._is_exact:
@@ -228,13 +244,13 @@ class TrustingBot(BuiltInBot):
     """A built-in bot whose setting `model` is another bot. Its player is given that as an `Opponent`."""
 
     def playing(self, rules: AnyRules, start: State) -> contextlib.AbstractContextManager[Player[State]]:
-        keywords, choose = self.keywords(rules), rules.players[self.kind].choose
+        choose = self.player(rules)
         model = BotModel(self._expected, rules, start, usual_samples(self._expected, _SAMPLES))
 
         def play(seat: Seat[State]) -> Answer:
-            opponent = opponent_at(seat, model, start)
+            opponent = _opponent_at(seat, model, start)
             model.forget()
-            return noted(choose(seat, **keywords | {"model": opponent}), seat, opponent)
+            return _noted(choose(seat, model=opponent), seat, opponent)
 
         return contextlib.nullcontext(play)
 
@@ -249,3 +265,64 @@ class TrustingBot(BuiltInBot):
     @property
     def _expected(self) -> Bot:
         return cast(Bot, self.options["model"])
+
+
+class _LastTurn(NamedTuple):
+    """Where the follower last moved, with a list of the one move. Before it has moved, the start and no move."""
+
+    position: UsersPosition
+    moves: Sequence[Move]
+    belief: Belief
+
+
+def _opponent_at(seat: Seat[State], model: BotModel, start: State) -> Opponent:
+    """The seat's opponent, with a belief that fits the way the game has gone."""
+    opponent = Opponent(model, 3 - seat.player)
+    if not model.uses_memory:
+        return opponent
+    last = seat.memory.get(_LAST_TURN, _LastTurn(start, [], BLANK))
+    ways = list(_ways_on(last.position, last.moves, opponent._replace(belief=last.belief), 1.0))
+    # None fits if the opponent made a move that the model did not expect, and then the move tells nothing.
+    fitting = [way for way in ways if _same(way.position, seat.position)] or ways
+    return opponent._replace(
+        belief=Belief.mixture((way.chance, way.belief) for way in fitting) if ways else last.belief
+    )
+
+
+def _noted(answer: Answer, seat: Seat[State], opponent: Opponent) -> Answer:
+    """`answer`, or if `_opponent_at` will need the move next turn, the move that is drawn from it."""
+    if not opponent.model.uses_memory:
+        return answer
+    move = draw(answer, seat)
+    seat.memory[_LAST_TURN] = _LastTurn(seat.position, [move], opponent.belief)
+    return Mixed([(move, 1.0)])
+
+
+class _Way(NamedTuple):
+    chance: float
+    position: UsersPosition
+    belief: Belief
+
+
+def _ways_on(position: UsersPosition, own: Sequence[Move], opponent: Opponent, chance: float) -> Iterator[_Way]:
+    """Each position at which the follower may next be asked to move, if it first makes its `own` move."""
+    if outcomes := chances_of(position):
+        for likelihood, after in outcomes:
+            yield from _ways_on(after, own, opponent, chance * likelihood)
+        return
+    at_once = is_simultaneous(position)
+    if not at_once and is_over(position):
+        return
+    if not own and (at_once or position.player() != opponent.player):
+        yield _Way(chance, position, opponent.belief)
+    elif own and not at_once:
+        yield from _ways_on(after_moves(position, own), [], opponent, chance)
+    else:
+        for reply in opponent.model.replies(position, opponent.player, opponent.belief):
+            moves = [reply.move, *own] if opponent.player == 1 else [*own, reply.move]
+            after = after_moves(position, moves)
+            yield from _ways_on(after, [], opponent._replace(belief=reply.belief), chance * reply.chance)
+
+
+def _same(first: object, second: object) -> bool:
+    return first == second if has_usable_key(first) else digest(first) == digest(second)

@@ -1,25 +1,28 @@
 """Any bot as a policy: the probabilities of its moves, exactly where that is possible and by sampling where not."""
 
 import copy
+import itertools
 import math
 import random
-import time
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, NoReturn, TypeVar
 
-from gametheory.arena.answers import spread
 from gametheory.arena.bots import Bot, BuiltInBot, FunctionBot
 from gametheory.arena.copies import Holdings
+from gametheory.arena.players import spread
 from gametheory.arena.rules import AnyRules, ForfeitError, Player, Seat
-from gametheory.arena.scripted_dice import MOST_THROWS, UncountableError, every_throw
 from gametheory.arena.store import digest
 from gametheory.core.policies import TrustedPolicy
-from gametheory.core.protocols import Move, UsersPosition, index_of
+from gametheory.core.protocols import Move, UsersPosition, has_usable_key, index_of, key_of
 from gametheory.core.rng import reseed, seeded, watched
 from gametheory.errors import GameError
-from gametheory.search.asking import BLANK, Belief, Memory, Model, Reply
+from gametheory.search.best_response import BLANK, Belief, Memory, Reply
 
-_MOST_REPEATS, _SECONDS_FOR_REPEATS = 30, 0.5
+Item = TypeVar("Item")
+
+_MOST_THROWS = 2000
+_MOST_DRAWS = 50  # a bot that draws until it likes the result could go on for ever
+_MOST_REPEATS, _EARLY_QUESTIONS = 30, 100
 _SEARCH_COST = 10  # a built-in bot that has to be sampled runs a search each time, so it is asked less often
 
 
@@ -35,40 +38,72 @@ def usual_samples(bot: Bot, for_a_function: int) -> int:
     return for_a_function // _SEARCH_COST if isinstance(bot, BuiltInBot) else for_a_function
 
 
-class BotModel(Model):
-    """Asks `bot` with dice of its own, and leaves the bot's generators as they were.
+class BotModel:
+    """Asks `bot` about a position only once, with dice of its own, and leaves the bot's generators as they were.
 
     Where it must sample, it asks `samples` times. With `strict`, a bot whose dice are not the ones that it is given
-    is refused instead.
+    is refused instead. With `drops_plans`, it knows only what the bot does this turn.
+
+    Attributes:
+        has_remembered: Whether any answer so far has left something in the bot's memory.
+        is_erratic: Whether the bot has changed an answer with no dice to be seen, as one that counts its calls does.
+        samples: How often it is asked about a position, if any probabilities so far have had to be sampled.
     """
 
-    def __init__(self, bot: Bot, rules: AnyRules, start: object, samples: int, *, strict: bool = False) -> None:
-        super().__init__()
+    def __init__(
+        self, bot: Bot, rules: AnyRules, start: object, samples: int, *, strict: bool = False, drops_plans: bool = False
+    ) -> None:
         check_can_model(bot)
-        bot = bot.itself()
-        bot.check(rules, start)
+        self._bot = bot = bot.itself()
         self._function = bot.function if isinstance(bot, FunctionBot) and not bot.options else None
-        self._is_watched = bot.calls_users_code and not isinstance(self._function, TrustedPolicy)
-        self._bot = bot
+        is_trusted = isinstance(self._function, TrustedPolicy)
+        self._is_watched = bot.calls_users_code and not is_trusted
         self._own = Holdings(bot).generators if self._is_watched else []
-        self._rules, self._start, self._sample_size, self._strict = rules, start, samples, strict
-        self._seconds_left = _SECONDS_FOR_REPEATS
+        bot.check(rules, start)
+        with bot.playing(rules, start) as play:  # only an outside program needs to be closed
+            self._play = play
+        self._rules, self._sample_size, self._strict, self._drops_plans = rules, samples, strict, drops_plans
+        self.follows_key = isinstance(self._function, TrustedPolicy) and self._function.follows_key
         self.uses_memory = bot.uses_memory(rules)
+        self.has_remembered = self.is_erratic = False
+        self.samples: int | None = None
+        self._questions = 0
+        self.forget()
+
+    def replies(
+        self, position: UsersPosition, player: int, belief: Belief = BLANK, scripts: Sequence[Move] = ()
+    ) -> list[Reply]:
+        known, key = self._known, key_of(position) if self.follows_key else position
+        if not has_usable_key(key):
+            latest, known = self._latest
+            if position is not latest:
+                self._latest = position, (known := {})
+            key = None
+        question = key, player, belief, bool(scripts)
+        if (replies := known.get(question)) is None:
+            replies = known[question] = self._ask(position, player, belief, scripts)
+        return replies
+
+    def forget(self) -> None:
+        self._known: dict[Hashable, list[Reply]] = {}
+        self._latest: tuple[UsersPosition, dict[Hashable, list[Reply]]] = None, {}  # one that cannot be hashed
 
     def _ask(self, position: UsersPosition, player: int, belief: Belief, scripts: Sequence[Move]) -> list[Reply]:
         if any(script is self._function for script in scripts):
             return [Reply(self._function, 1.0)]
-        with self._bot.playing(self._rules, self._start) as play:
-            question = _Question(self._bot.name, play, *self._rules.view(position, player), belief, bool(scripts))
-            try:
-                replies = None if self._bot.uses_clock else self._exactly(question)
-            except UncountableError:
-                replies = None
-            if replies is None:
-                self.samples = self._sample_size
-                replies = self._by_sampling(question)
-        self.has_remembered |= any(reply.belief != BLANK for reply in replies)
-        return replies
+        question = _Question(self._bot.name, self._play, *self._rules.view(position, player), belief, bool(scripts))
+        try:
+            replies = None if self._bot.uses_clock else self._exactly(question)
+        except UncountableError:
+            replies = None
+        if replies is None:
+            self.samples = self._sample_size
+            replies = self._by_sampling(question)
+        self.has_remembered |= self.uses_memory and any(reply.belief != BLANK for reply in replies)
+        if not self._drops_plans:
+            return replies
+        played = [reply._replace(move=self._rules.as_played(reply.move)) for reply in replies]
+        return replies if all(a.move is b.move for a, b in zip(replies, played, strict=True)) else _merged(played)
 
     def _exactly(self, question: "_Question") -> list[Reply] | None:
         if not self._is_watched:
@@ -79,6 +114,7 @@ class BotModel(Model):
         # Probabilities may come from a solver that throws dice, and then they need only repeat.
         if is_repeated and (question.gave_probabilities or not dice.was_put_back):
             return replies
+        self.is_erratic |= not dice.was_put_back
         if self._strict:
             raise GameError(
                 f"{self._bot.name} draws its move with dice of its own, or remembers earlier calls, and one draw would "
@@ -89,30 +125,20 @@ class BotModel(Model):
         return None
 
     def _repeats(self, question: "_Question", replies: list[Reply]) -> bool:
-        """Dice that cannot be watched, and counters, show only in the answers, so each question is asked again."""
-        for _ in range(_MOST_REPEATS):
-            began = time.perf_counter()
-            if not _agree(replies, question.enumerate()):
-                return False
-            self._seconds_left -= time.perf_counter() - began
-            if self._seconds_left < 0:
-                break
-        return True
+        """Dice that cannot be watched, and counters, show only in the answers, so a question is asked again.
+
+        The first questions are asked most. After those, a bot that states its probabilities is believed.
+        """
+        self._questions += 1
+        early = _EARLY_QUESTIONS // self._questions
+        repeats = min(early, 1) if question.gave_probabilities else max(1, min(early, _MOST_REPEATS))
+        return all(_agree(replies, question.enumerate()) for _ in range(repeats))
 
     def _by_sampling(self, question: "_Question") -> list[Reply]:
         # No game's seed is like this one, and it does not depend on what was asked before.
         dice = random.Random(f"model {digest((question.position, question.player))}")
         with seeded(dice.getrandbits(63), self._own):
             return question.sample(dice, self._sample_size)
-
-
-class PlayedModel(BotModel):
-    """Knows only what the bot does this turn. Answering plans that it will drop throws a challenger's edge away."""
-
-    def _ask(self, position: UsersPosition, player: int, belief: Belief, scripts: Sequence[Move]) -> list[Reply]:
-        replies = super()._ask(position, player, belief, scripts)
-        played = [reply._replace(move=self._rules.as_played(reply.move)) for reply in replies]
-        return replies if all(a.move is b.move for a, b in zip(replies, played, strict=True)) else _merged(played)
 
 
 class _Question:
@@ -128,10 +154,10 @@ class _Question:
     def enumerate(self) -> list[Reply]:
         replies, throws = [], 0
         for memory, chance in zip(self._memories, self._chances, strict=True):
-            for dice in every_throw():
+            for dice in _every_throw():
                 moves, after = self._answer(dice, copy.deepcopy(memory) if memory else {})
                 throws += 1
-                if throws > MOST_THROWS or (after and Holdings(after).generators):
+                if throws > _MOST_THROWS or (after and Holdings(after).generators):
                     raise UncountableError
                 replies += _replies(moves, chance * dice.chance, after)
         return replies if throws == 1 else _merged(replies)
@@ -191,3 +217,71 @@ def _by_move(replies: list[Reply]) -> list[list[Reply]]:
         else:
             groups[index].append(reply)
     return groups
+
+
+class UncountableError(BaseException):
+    """The draws are continuous, or too many to go through. It is no Exception, so that a bot does not catch it."""
+
+
+class ScriptedRandom(random.Random):
+    """Dice whose draws take the branches that `script` numbers, and the first branch after that.
+
+    Attributes:
+        chance: The probability of the draws so far.
+    """
+
+    def __init__(self, script: Sequence[int]) -> None:
+        self._script, self._widths = list(script), list[int]()
+        self.chance = 1.0
+
+    def next_script(self) -> list[int] | None:
+        """The script after this one, as an odometer turns."""
+        for place in reversed(range(len(self._widths))):
+            if self._script[place] + 1 < self._widths[place]:
+                return [*self._script[:place], self._script[place] + 1]
+        return None
+
+    def _branch(self, width: int) -> int:
+        if width > _MOST_THROWS or len(self._widths) == _MOST_DRAWS:
+            raise UncountableError
+        if len(self._widths) == len(self._script):
+            self._script.append(0)
+        self._widths.append(width)
+        return min(self._script[len(self._widths) - 1], width - 1)
+
+    def _randbelow(self, n: int) -> int:
+        """What `choice`, `randrange`, `randint`, `shuffle` and `sample` are made of."""
+        self.chance /= n
+        return self._branch(n)
+
+    def choices(  # type: ignore[override]
+        self,
+        population: Sequence[Item],
+        weights: Sequence[float] | None = None,
+        *,
+        cum_weights: Sequence[float] | None = None,
+        k: int = 1,
+    ) -> list[Item]:
+        if weights is None and cum_weights is None:
+            return [self.choice(population) for _ in range(k)]
+        sums = list(itertools.accumulate(weights) if weights is not None else cum_weights)  # type: ignore[arg-type]
+        random.Random(0).choices(population, cum_weights=sums)  # for its errors
+        steps = enumerate(itertools.pairwise([0, *sums]))
+        possible = [(index, float((high - low) / sums[-1])) for index, (low, high) in steps if high > low]
+        drawn = [possible[self._branch(len(possible))] for _ in range(k)]
+        for _, chance in drawn:
+            self.chance *= chance
+        return [population[index] for index, _ in drawn]
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise UncountableError
+
+    random = getrandbits = gauss = seed = getstate = setstate = _refuse
+
+
+def _every_throw() -> Iterator[ScriptedRandom]:
+    """Dice for one call of a bot after another, until every way in which they can fall has been seen."""
+    script: list[int] | None = []
+    while script is not None:
+        yield (dice := ScriptedRandom(script))
+        script = dice.next_script()

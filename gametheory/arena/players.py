@@ -1,28 +1,26 @@
 """The built-in players for any game. Each takes a Seat and returns a move, or probabilities by move.
 
-`candidates`, `moves` and `evaluate` are as for `gt.compare`.
+If its bot has `candidates`, `moves` or `evaluate`, the position in the seat is the game that those make.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias, cast
+from typing import TypeAlias, cast
 
 import numpy as np
 
-from gametheory.arena.answers import Scripts
-from gametheory.arena.rules import Answer, BuiltInPlayer, Seat, State
-from gametheory.core.evaluators import each_position
-from gametheory.core.lookahead import Lookahead
-from gametheory.core.policies import Mixed
+from gametheory.arena.rules import BuiltInPlayer, ForfeitError, Seat, State
+from gametheory.core.candidates import Candidates, own_position
+from gametheory.core.policies import Answer, Mixed, strategy_in
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import (
     Evaluator,
     Move,
     MoveGenerator,
     Position,
-    SimultaneousPosition,
     TurnPosition,
     has_method,
+    is_script,
     is_simultaneous,
     name_of,
 )
@@ -32,12 +30,15 @@ from gametheory.matrix.quantal import quantal_response
 from gametheory.matrix.restricted import restricted_nash
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import alphabeta as search
-from gametheory.search.asking import strategy_in
 from gametheory.search.best_response import Opponent, has_scripts
 from gametheory.search.comparison import compare
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.mcts.search import MonteCarloResult, mcts
 from gametheory.search.nash.search import NashResult, nash_search
+from gametheory.search.playouts.scripts import script_move
+from gametheory.search.strategies import moves_on_offer
+
+PARTS = "candidates", "moves", "evaluate"
 
 Solver: TypeAlias = Callable[[Floats], object]
 """The bot's own payoffs, with its moves as the rows -> probabilities by row, or a result that has them."""
@@ -47,49 +48,30 @@ def legal_moves(position: Position, player: int) -> Sequence[Move]:
     return position.moves(player) if is_simultaneous(position) else cast(TurnPosition, position).moves()
 
 
-def random_move(seat: Seat[Position], candidates: int | None = None, moves: MoveGenerator | None = None) -> Answer:
+def random_move(seat: Seat[Position]) -> Answer:
     """Any move, with equal chances."""
-    seat = over_candidates(seat, candidates, moves)
     choices = legal_moves(seat.position, seat.player)
     return surely(seat, choices[seat.random.randrange(len(choices))])
 
 
-def greedy(
-    seat: Seat[Position],
-    candidates: int | None = None,
-    moves: MoveGenerator | None = None,
-    evaluate: Evaluator | None = None,
-) -> Answer:
+def greedy(seat: Seat[Position]) -> Answer:
     """One ply. Where both move at once it ignores the opponent, by taking each move's mean result."""
-    seat = over_candidates(seat, candidates, moves, evaluate)
     if not is_simultaneous(seat.position):
         return surely(seat, search(_in_turns(seat), 1).move)
-    payoffs = _one_turn_matrix(seat.position)
+    payoffs = Candidates.of(seat.position).payoffs(own_position(seat.position), *moves_on_offer(seat.position))
     gains = payoffs if seat.player == 1 else -payoffs.T
     return surely(seat, seat.position.moves(seat.player)[int(gains.sum(axis=1).argmax())])
 
 
-def maximin(
-    seat: Seat[Position],
-    candidates: int | None = None,
-    moves: MoveGenerator | None = None,
-    evaluate: Evaluator | None = None,
-) -> Answer:
+def maximin(seat: Seat[Position]) -> Answer:
     """The best worst case over the opponent's answers: two plies."""
-    return alphabeta(seat, plies=2, candidates=candidates, moves=moves, evaluate=evaluate)
+    return alphabeta(seat, plies=2)
 
 
 def alphabeta(
-    seat: Seat[Position],
-    plies: int | None = None,
-    nodes: int | None = None,
-    seconds: float | None = None,
-    candidates: int | None = None,
-    moves: MoveGenerator | None = None,
-    evaluate: Evaluator | None = None,
+    seat: Seat[Position], plies: int | None = None, nodes: int | None = None, seconds: float | None = None
 ) -> Answer:
     """Alpha-beta, four plies deep unless a limit is given. Where both move at once, it shows its move first."""
-    seat = over_candidates(seat, candidates, moves, evaluate)
     if plies is None and _suits_one_turn(seat.position):
         plies = 2
     elif plies is None and nodes is None and seconds is None:
@@ -102,9 +84,6 @@ def nash(
     depth: int | None = None,
     nodes: int | None = None,
     seconds: float | None = None,
-    candidates: int | None = None,
-    moves: MoveGenerator | None = None,
-    evaluate: Evaluator | None = None,
     rationality: float | None = None,
     trust: float | None = None,
     model: Opponent | None = None,
@@ -115,7 +94,6 @@ def nash(
     In place of the equilibrium it plays the quantal response with `rationality`, the restricted Nash response with
     `trust` in `model`, or what `solve` makes of its own payoffs.
     """
-    seat = over_candidates(seat, candidates, moves, evaluate)
     position = seat.position
     if depth is None and ((nodes is None and seconds is None) or _suits_one_turn(position)):
         depth = 1
@@ -152,24 +130,22 @@ def solved_by(solve: Solver, gains: Floats) -> Floats:
 
 def uct(
     seat: Seat[Position],
-    simulations: int = 1000,
+    simulations: int | None = None,
     seconds: float | None = None,
     playout: int | None = None,
     rule: str = "uct",
-    candidates: int | None = None,
-    moves: MoveGenerator | None = None,
-    evaluate: Evaluator | None = None,
+    *,
+    usual_simulations: int = 1000,
 ) -> Answer:
     """Monte Carlo tree search: the most visited move, or with rule="regret", the mix.
 
     An evaluator takes the place of the random playouts.
     """
-    seat = over_candidates(seat, candidates, moves, evaluate)
     found = mcts(
         seat.position,
-        None if seconds else simulations,
+        usual_simulations if simulations is None and seconds is None else simulations,
         seconds=seconds,
-        playout=0 if evaluate and playout is None else playout,
+        playout=0 if Candidates.of(seat.position).evaluate and playout is None else playout,
         depth=1 if _suits_one_turn(seat.position) else None,
         rule=rule,
         seed=seat.random.getrandbits(63),
@@ -191,9 +167,40 @@ def over_candidates(
     if isinstance(evaluate, SampledEvaluator):
         evaluate = replace(evaluate, seed=seat.random.getrandbits(63) ^ (evaluate.seed or 0))
     position = as_position(seat.position, candidates, settings, moves, evaluate)
-    if moves and not (legal_moves(position, 1) and legal_moves(position, 2)):
+    if moves and not legal_moves(position, 1):
         raise GameError(f"moves={name_of(moves)} gave a player no moves, but the game is not over")
     return Seat(position, seat.player, seat.random, seat.memory)
+
+
+def draw(answer: Answer, seat: Seat[State]) -> Move:
+    """The move to make, drawn with the seat's own dice if the answer gives probabilities."""
+    if isinstance(answer, list) or not isinstance(answer, Mapping):  # the first test is much the quicker
+        return answer
+    try:
+        strategy = strategy_in(answer)
+    except GameError as error:
+        raise ForfeitError(str(error)) from None
+    # A sure move takes no draw, since a game with no dice may only repeat another.
+    [move] = strategy.moves if len(strategy) == 1 else seat.random.choices(strategy.moves, strategy.weights)
+    if _is_script_in(answer, move):
+        return draw(script_move(move, seat.position, seat.player, seat.random), seat)
+    return move
+
+
+def spread(answer: Answer, seat: Seat[State], keeps_scripts: bool) -> list[tuple[Move, float]]:
+    """Each move that `draw` may give, with its probability."""
+    moves = []
+    for move, weight in strategy_in(answer).items():
+        if _is_script_in(answer, move) and not keeps_scripts:
+            strategy = strategy_in(script_move(move, seat.position, seat.player, seat.random))
+            moves += [(made, weight * chance) for made, chance in strategy.items()]
+        else:
+            moves.append((move, weight))
+    return moves
+
+
+def _is_script_in(answer: Answer, move: Move) -> bool:
+    return isinstance(answer, Mixed) and answer.are_scripts and is_script(move)
 
 
 def surely(seat: Seat[Position], move: Move) -> Answer:
@@ -202,20 +209,12 @@ def surely(seat: Seat[Position], move: Move) -> Answer:
 
 
 def _mixed(seat: Seat[Position], strategy: Iterable[tuple[Move, float]]) -> Mixed:
-    return Scripts(strategy) if has_scripts(seat.position) else Mixed(strategy)
+    return Mixed(strategy, has_scripts(seat.position))
 
 
 def _suits_one_turn(position: Position) -> bool:
     """Scripts and samples already account for the later turns, so one matrix is all that is searched."""
-    if not isinstance(position, Lookahead):
-        return False
-    return isinstance(position.recipe.evaluate, SampledEvaluator) or has_scripts(position)
-
-
-def _one_turn_matrix(position: SimultaneousPosition) -> Floats:
-    if isinstance(position, Lookahead) and position.recipe.evaluator:
-        return position.payoffs()
-    return np.array(each_position(lambda after: after.score())(position, position.moves(1), position.moves(2)), float)
+    return isinstance(Candidates.of(position).evaluate, SampledEvaluator) or has_scripts(position)
 
 
 def _in_turns(seat: Seat[Position]) -> TurnPosition:
@@ -236,11 +235,11 @@ def check_parts(
     candidates: int | None = None,
     moves: MoveGenerator | None = None,
     evaluate: Evaluator | None = None,
-    **_: object,
+    settings: object = None,
 ) -> None:
-    if moves is None and not has_method(start, "moves"):
+    if moves is None and not (has_method(start, "moves") or has_method(start, "default_parts")):
         raise GameError(f"{type(start).__name__} has no method moves, so each built-in bot needs moves=")
-    as_position(start, candidates, None, moves, evaluate)
+    as_position(start, candidates, settings, moves, evaluate)
 
 
 def check_nash(start: object, **settings: object) -> None:
@@ -255,16 +254,11 @@ def check_nash(start: object, **settings: object) -> None:
             raise GameError(f"{solvers.pop()}= needs a whole matrix: a game where both move at once, and a depth")
 
 
-def _check_parts_and_nash(start: Position, **settings: Any) -> None:
-    check_parts(start, **settings)
-    check_nash(start, **settings)
-
-
 PLAYERS = {
-    "random": BuiltInPlayer(random_move, check_parts),
-    "greedy": BuiltInPlayer(greedy, check_parts),
-    "maximin": BuiltInPlayer(maximin, check_parts),
-    "alphabeta": BuiltInPlayer(alphabeta, check_parts),
-    "nash": BuiltInPlayer(nash, _check_parts_and_nash),
-    "uct": BuiltInPlayer(uct, check_parts),
+    "random": BuiltInPlayer(random_move, parts=("candidates", "moves")),
+    "greedy": BuiltInPlayer(greedy, parts=PARTS),
+    "maximin": BuiltInPlayer(maximin, parts=PARTS),
+    "alphabeta": BuiltInPlayer(alphabeta, parts=PARTS),
+    "nash": BuiltInPlayer(nash, check_nash, parts=PARTS),
+    "uct": BuiltInPlayer(uct, parts=PARTS),
 }

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import Generic
 
 from gametheory._runtime.kernel import is_ours
-from gametheory.arena.answers import draw
 from gametheory.arena.bots import Bot
+from gametheory.arena.players import draw
 from gametheory.arena.replays import Replay
 from gametheory.arena.rules import Choice, ForfeitError, Player, Rules, Seat, State
 from gametheory.core.protocols import Move
@@ -70,8 +70,8 @@ def _play(
     """Fill in `replay`, one step at a time."""
     rules, position, rewards = replay.rules, replay.start, 0.0
     while True:
-        outcome = rules.roll(position, chance)
-        if outcome is None:
+        step = rules.roll(position, chance)
+        if step is None:
             movers = rules.movers(position)
             if not movers:
                 replay.winner = rules.winner(position, rewards)
@@ -79,9 +79,9 @@ def _play(
             choices = _ask(replay, bots, position, movers, contestants)
             if replay.forfeit:
                 return
-            outcome = rules.advance(position, choices)
-        replay.moves.append(outcome.record)
-        position, rewards = outcome.position, rewards + outcome.reward
+            step = rules.advance(position, choices)
+        replay.moves.append(step.record)
+        position, rewards = step.position, rewards + step.reward
         if len(replay.moves) > rules.max_steps:
             replay.winner = rules.winner_of_endless(replay.positions, rewards)
             return

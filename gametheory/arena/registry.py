@@ -9,11 +9,11 @@ from typing import Any
 from gametheory.arena.bots import Bot, BuiltInBot, FunctionBot
 from gametheory.arena.challengers import TrustingBot, challenger_of
 from gametheory.arena.options import parse_options, split_options
-from gametheory.arena.positions import PositionRules
+from gametheory.arena.positions import PositionRules, UnlistedRules
 from gametheory.arena.replays import Replay
-from gametheory.arena.rules import Answer, AnyRules, HomeRules
+from gametheory.arena.rules import AnyRules, HomeRules
 from gametheory.arena.store import open_store
-from gametheory.arena.unlisted import UnlistedRules
+from gametheory.core.policies import Answer
 from gametheory.core.protocols import name_of
 from gametheory.errors import GameError
 
@@ -80,7 +80,10 @@ class Registry:
         if record is None:
             raise GameError(f"{path} has no game with the key {key!r}")
         stored = json.loads(record.start)
-        start = self.home.from_json(stored) or start
+        if (whole := self.home.from_json(stored)) is not None:
+            if start is not None and self.covering(start) is self.home and self.home.to_json(start) != stored:
+                raise GameError("this game was played from another start, which the store holds, so give none")
+            start = whole
         if start is None:
             raise GameError(f"give the position that this game started from, which printed as {stored['position']}")
         return record.replay(self.rules_for(start), start)

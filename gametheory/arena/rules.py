@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from gametheory.core.policies import Answer
 from gametheory.core.protocols import Move, MoveGenerator
 from gametheory.errors import LimitError
 
@@ -31,19 +32,29 @@ class Seat(Generic[State]):
     memory: dict[str, Any]
 
 
-Answer = Move | Mapping[Move, float]
 Player = Callable[[Seat[State]], Answer]
 
 
 class BuiltInPlayer(NamedTuple):
-    """`choose(seat, **settings)` answers. `check(start, **settings)` refuses a start that it cannot play from."""
+    """A way of choosing moves, as a game's rules list it.
+
+    Attributes:
+        choose: `choose(seat, **settings)` answers. Its keyword-only parameters are not the user's to set.
+        check: `check(start, **settings)` refuses a start that it cannot play from.
+        parts: Which of `candidates`, `moves` and `evaluate` make the game that `choose` is shown.
+        settings: The game's own settings for those, whose fields may be set by name.
+        candidates: How many moves a side it is shown, unless it is given `candidates` or `moves`.
+    """
 
     choose: Callable[..., Answer]
     check: Callable[..., None] | None = None
     uses_memory: bool = False
+    parts: tuple[str, ...] = ()
+    settings: Any = None
+    candidates: int | None = None
 
 
-class Outcome(NamedTuple, Generic[State]):
+class Transition(NamedTuple, Generic[State]):
     """What one step of a game led to. `record` is the step as a replay keeps it, and `reward` is player 1's."""
 
     position: State
@@ -81,7 +92,7 @@ class Rules(ABC, Generic[State, Choice]):
     def movers(self, position: State) -> tuple[int, ...]:
         """The players who move now. There are none once the game is over."""
 
-    def roll(self, position: State, dice: random.Random) -> Outcome[State] | None:
+    def roll(self, position: State, dice: random.Random) -> Transition[State] | None:
         """The step that chance takes, if it acts next."""
         return None
 
@@ -98,7 +109,7 @@ class Rules(ABC, Generic[State, Choice]):
         """`move` as `advance` takes it, or an IllegalMoveError that says what is wrong with it."""
 
     @abstractmethod
-    def advance(self, position: State, choices: Sequence[Choice]) -> Outcome[State]:
+    def advance(self, position: State, choices: Sequence[Choice]) -> Transition[State]:
         """The step in which each of the movers makes its choice."""
 
     @abstractmethod

@@ -4,17 +4,16 @@ The other player then faces only chance, so alpha-beta finds it. With loops or a
 """
 
 import math
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeAlias, cast
 
 import numpy as np
 
+from gametheory.core.candidates import ALL_MOVES, Candidates, own_position
 from gametheory.core.checks import has_ended
 from gametheory.core.grown_moves import Grower
-from gametheory.core.lookahead import Lookahead, Recipe
-from gametheory.core.positions import own_position
 from gametheory.core.protocols import (
     Move,
     Position,
@@ -35,9 +34,60 @@ from gametheory.markov.solution import MarkovSolution
 from gametheory.markov.solver import solve_markov
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import Options, search_turns
-from gametheory.search.asking import BLANK, Belief, Model, Reply
 from gametheory.search.budget import TO_THE_END, Budget
 from gametheory.search.runner import EndlessError
+
+Memory: TypeAlias = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Belief:
+    """What a player may remember, to one who has seen its moves but not its dice.
+
+    `chances` has a digest of each of the `memories`, with its probability. An empty memory's digest is "".
+    """
+
+    chances: tuple[tuple[str, float], ...]
+    memories: tuple[Memory, ...] = field(compare=False)
+
+    @classmethod
+    def mixture(cls, parts: Iterable[tuple[float, "Belief"]]) -> "Belief":
+        """The belief when each of `parts` is as likely as its weight says."""
+        weights: dict[str, float] = {}
+        memories = {}
+        for weight, belief in parts:
+            for (name, chance), memory in zip(belief.chances, belief.memories, strict=True):
+                weights[name], memories[name] = weights.get(name, 0.0) + weight * chance, memory
+        names, total = sorted(weights), sum(weights.values())
+        return cls(tuple((name, weights[name] / total) for name in names), tuple(memories[name] for name in names))
+
+
+BLANK = Belief((("", 1.0),), ({},))
+
+
+class Reply(NamedTuple):
+    """A move, its probability, and the belief once it has been seen."""
+
+    move: Move
+    chance: float
+    belief: Belief = BLANK
+
+
+class Model(Protocol):
+    """How a player plays.
+
+    Attributes:
+        follows_key: Whether it treats positions with the same `key()` alike.
+        uses_memory: Whether its play may depend on how a position was reached.
+    """
+
+    follows_key: bool
+    uses_memory: bool
+
+    def replies(
+        self, position: UsersPosition, player: int, belief: Belief = BLANK, scripts: Sequence[Move] = ()
+    ) -> list[Reply]:
+        """Its distinct moves. If the player's candidates are `scripts`, a script that it chooses stays a script."""
 
 
 class Opponent(NamedTuple):
@@ -56,14 +106,14 @@ class Opponent(NamedTuple):
         only_waits = isinstance(game, AtOnce) and position.player() != self.player
         if only_waits or (len(legal) == 1 and not self.model.uses_memory):
             return [Reply(legal[0], 1.0, self.belief)]
-        is_cut = isinstance(game, Lookahead)
+        cut = is_cut(game)
         replies = []
-        for reply in self.model.replies(position, self.player, self.belief, _scripts(legal) if is_cut else ()):
+        for reply in self.model.replies(position, self.player, self.belief, _scripts(legal) if cut else ()):
             if (index := index_of(legal, reply.move)) is None:
                 raise IllegalMoveError(
                     f"player {self.player}'s policy chose {reply.move!r}, but the legal moves are {legal}"
                 )
-            replies.append(Reply(legal[index], reply.chance, self.belief if is_cut else reply.belief))
+            replies.append(Reply(legal[index], reply.chance, self.belief if cut else reply.belief))
         return replies
 
     def strategy(self, game: SimultaneousPosition) -> Floats:
@@ -76,32 +126,33 @@ class Opponent(NamedTuple):
 
     def joined(self, game: SimultaneousPosition, alone: bool = False) -> SimultaneousPosition:
         """`game`, with the moves that it makes added to its candidates, or `alone` in their place."""
-        if not isinstance(game, Lookahead):
+        if (candidates := Candidates.of(game)) is ALL_MOVES:
             return game
-        return Lookahead(replace(game.recipe, moves=_Joined(game.recipe, self, alone), most=None))
+        joined = replace(candidates, moves=_Joined(candidates, self, alone), most=None)
+        return cast(SimultaneousPosition, joined.over(own_position(game)))
 
 
 @dataclass(frozen=True)
 class _Joined:
     """The move generator of `Opponent.joined`."""
 
-    recipe: Recipe
+    candidates: Candidates
     opponent: Opponent
     alone: bool
 
     @property
     def __name__(self) -> str:
-        return name_of(self.recipe.moves) if self.recipe.moves else "the policy"
+        return name_of(self.candidates.moves) if self.candidates.moves else "the policy"
 
     def __call__(self, position: UsersPosition, player: int) -> Sequence[Move]:
-        moves = self.recipe.candidates(position, player)
+        moves = self.candidates.moves_at(position, player)
         if not len(moves):
             return moves
         model, other, belief = self.opponent
         if player == other:
             replies = model.replies(position, other, belief, _scripts(moves))
             return _with([] if self.alone else moves, [reply.move for reply in replies], moves)
-        if isinstance(grower := self.recipe.moves, Grower):
+        if isinstance(grower := self.candidates.moves, Grower):
             replies = model.replies(position, other, belief)
             chances = np.array([reply.chance for reply in replies])
             return _with(moves, [grower.respond(position, player, [reply.move for reply in replies], chances)], moves)
@@ -114,11 +165,15 @@ def _with(moves: Sequence[Move], more: Sequence[Move], like: Sequence[Move]) -> 
     return np.array(joined) if isinstance(like, np.ndarray) else joined
 
 
+def is_cut(position: Position) -> bool:
+    """Whether it is a game of candidates, and not the whole game."""
+    return Candidates.of(position) is not ALL_MOVES
+
+
 def has_scripts(position: Position) -> bool:
     """Whether a caller's `moves=` gives whole scripts here."""
-    if not (isinstance(position, Lookahead) and position.recipe.moves):
-        return False
-    return bool(_scripts([*position.moves(1), *position.moves(2)]))
+    game = cast(SimultaneousPosition, position)
+    return Candidates.of(game).moves is not None and bool(_scripts([*game.moves(1), *game.moves(2)]))
 
 
 def _scripts(moves: Sequence[Move]) -> list[Move]:
@@ -153,14 +208,14 @@ class Responder:
         If `position` is over candidates, the opponents must have been `joined` to it.
         """
         game = as_simultaneous(position)
-        is_cut = isinstance(position, Lookahead) and budget.depth != TO_THE_END
+        counts_turns = is_cut(position) and budget.depth != TO_THE_END
         ground = _Ground(
             free=3 - opponents[0].player if len(opponents) == 1 else None,
-            is_evaluated=isinstance(position, Lookahead) and position.recipe.evaluator is not None,
+            is_evaluated=Candidates.of(position).evaluate is not None,
             merges=all(opponent.model.follows_key for opponent in opponents),
             has_memory=any(opponent.model.uses_memory for opponent in opponents),
         )
-        facing = _Facing(ground, game, tuple(opponents), budget.depth if is_cut else math.inf)
+        facing = _Facing(ground, game, tuple(opponents), budget.depth if counts_turns else math.inf)
         if self._searches:
             try:
                 found = search_turns(facing, budget, Options(ordering=False))

@@ -1,13 +1,11 @@
 """The policies that the searches give."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from gametheory.core.policies import Mixed, TrustedPolicy
+from gametheory.core.policies import Answer, Mixed, Policy, TrustedPolicy
 from gametheory.core.protocols import Move, UsersPosition, is_simultaneous
 from gametheory.core.turns import in_turns
 from gametheory.search.alphabeta.search import alphabeta
-from gametheory.search.asking import Policy
 from gametheory.search.nash.search import nash_search
 
 
@@ -61,7 +59,7 @@ class _NashPolicy(TrustedPolicy):
     depth: int | None
     __name__ = "nash_policy"
 
-    def __call__(self, position: UsersPosition, player: int) -> Move | Mapping[Move, float]:
+    def __call__(self, position: UsersPosition, player: int) -> Answer:
         if not is_simultaneous(position):
             return alphabeta(position, self.depth).move
         found = nash_search(position, self.depth)

@@ -7,7 +7,8 @@ from gametheory.arena.options import by_name
 from gametheory.arena.players import Solver
 from gametheory.arena.referee import Contestant
 from gametheory.arena.replays import Replay
-from gametheory.arena.rules import Answer, Seat
+from gametheory.arena.rules import Seat
+from gametheory.core.policies import Answer
 from gametheory.core.protocols import Evaluator, MoveGenerator
 from gametheory.errors import GameError, player_number, whole_number
 from gametheory.planetwars.bots.searches import best, check_best

@@ -1,16 +1,24 @@
-"""The built-in Planet Wars players, by name."""
+"""The built-in Planet Wars players, by name.
 
-from gametheory.arena.players import check_nash
+`maximin`, `alphabeta`, `nash` and `uct` are those of any game, over the matrix that `gt.compare` shows.
+"""
+
+import functools
+
+from gametheory.arena import players
 from gametheory.arena.rules import BuiltInPlayer
 from gametheory.planetwars.bots import searches, styles
+from gametheory.planetwars.evaluation.settings import DEFAULTS
+
+_searcher = functools.partial(BuiltInPlayer, parts=players.PARTS, settings=DEFAULTS)
 
 PLAYERS = {
     "random": BuiltInPlayer(styles.random_orders),
     "greedy": BuiltInPlayer(searches.greedy),
-    "maximin": BuiltInPlayer(searches.maximin),
-    "alphabeta": BuiltInPlayer(searches.alphabeta),
-    "nash": BuiltInPlayer(searches.nash, check_nash),
-    "uct": BuiltInPlayer(searches.uct),
+    "maximin": _searcher(players.maximin),
+    "alphabeta": _searcher(players.alphabeta, candidates=4),
+    "nash": _searcher(players.nash, players.check_nash),
+    "uct": _searcher(functools.partial(players.uct, usual_simulations=30), candidates=6),
     "postmortem": BuiltInPlayer(searches.postmortem, uses_memory=True),
     "best": BuiltInPlayer(searches.best, searches.check_best, uses_memory=True),
     "reflex": BuiltInPlayer(searches.reflex, searches.check_reflex),

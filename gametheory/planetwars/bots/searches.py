@@ -1,27 +1,24 @@
-"""Planet Wars players that use the post-mortem's machinery. Each sees itself as player 1.
-
-`maximin`, `alphabeta`, `nash` and `uct` score the matrix that `gt.compare` shows, which treats the players alike.
-"""
+"""Planet Wars players that use the post-mortem's machinery. Each sees itself as player 1."""
 
 from dataclasses import replace
 
 from gametheory.arena import players
-from gametheory.arena.rules import Answer, Seat
-from gametheory.core.evaluators import checked_payoffs
-from gametheory.core.lookahead import Lookahead
+from gametheory.arena.rules import Seat
+from gametheory.core.candidates import Candidates
+from gametheory.core.policies import Answer
 from gametheory.core.protocols import Evaluator, MoveGenerator, is_script
 from gametheory.core.turns import in_turns
 from gametheory.errors import whole_number
 from gametheory.planetwars.analysis import candidates as candidates_of
 from gametheory.planetwars.candidates.moves import checked_plans
-from gametheory.planetwars.evaluation.settings import DEFAULTS, Settings
+from gametheory.planetwars.evaluation.settings import Settings
 from gametheory.planetwars.lookahead import OneSidedForecaster
 from gametheory.planetwars.playouts.best_move import OwnParts, choose, policy_move
 from gametheory.planetwars.playouts.settings import PlayoutSettings
 from gametheory.planetwars.playouts.timeline import check_fit
 from gametheory.planetwars.state import State
 from gametheory.search.alphabeta.search import alphabeta as search
-from gametheory.search.best_response import Opponent
+from gametheory.search.strategies import moves_on_offer
 
 # The champion's view: cautious about itself, and stretching the horizon only for its own neutrals.
 CAUTIOUS = Settings(earliest_departure=(2, 1), wary=1, horizon_players=(1,))
@@ -41,12 +38,11 @@ def greedy(
     if candidates is None and moves is None and evaluate is None:
         return candidates_of(seat.position, 1, 1, settings)[0]
     searching = players.over_candidates(seat, candidates, moves, evaluate, settings)
-    position = searching.position
-    assert isinstance(position, Lookahead) and position.recipe.evaluator  # noqa: PT018
-    if any(map(is_script, position.moves(2))):
+    rows, cols = moves_on_offer(searching.position)
+    if any(map(is_script, cols)):
         return players.greedy(searching)
-    payoffs = checked_payoffs(position.recipe.evaluator, seat.position, position.candidates(1), [[]])
-    return players.surely(searching, position.moves(1)[int(payoffs.argmax())])
+    payoffs = Candidates.of(searching.position).payoffs(seat.position, rows, [[]])
+    return players.surely(searching, rows[int(payoffs.argmax())])
 
 
 def postmortem(
@@ -67,72 +63,6 @@ def postmortem(
     return found.move if gain > whole_number("margin", margin, 0) else plain
 
 
-def maximin(
-    seat: Seat[State],
-    candidates: int | None = None,
-    moves: MoveGenerator | None = None,
-    evaluate: Evaluator | None = None,
-    settings: Settings = DEFAULTS,
-) -> Answer:
-    """The row of the payoff matrix with the best worst case."""
-    return players.maximin(players.over_candidates(seat, candidates, moves, evaluate, settings))
-
-
-def alphabeta(
-    seat: Seat[State],
-    plies: int | None = None,
-    nodes: int | None = None,
-    seconds: float | None = None,
-    candidates: int | None = None,
-    moves: MoveGenerator | None = None,
-    evaluate: Evaluator | None = None,
-    settings: Settings = DEFAULTS,
-) -> Answer:
-    """Alpha-beta over the candidates, four plies deep unless a limit is given."""
-    if candidates is None and moves is None:
-        candidates = 4
-    searching = players.over_candidates(seat, candidates, moves, evaluate, settings)
-    return players.alphabeta(searching, plies, nodes, seconds)
-
-
-def nash(
-    seat: Seat[State],
-    depth: int | None = None,
-    nodes: int | None = None,
-    seconds: float | None = None,
-    candidates: int | None = None,
-    moves: MoveGenerator | None = None,
-    evaluate: Evaluator | None = None,
-    rationality: float | None = None,
-    trust: float | None = None,
-    model: Opponent | None = None,
-    solve: players.Solver | None = None,
-    settings: Settings = DEFAULTS,
-) -> Answer:
-    """The payoff matrix's mixed strategy."""
-    searching = players.over_candidates(seat, candidates, moves, evaluate, settings)
-    return players.nash(
-        searching, depth, nodes, seconds, rationality=rationality, trust=trust, model=model, solve=solve
-    )
-
-
-def uct(
-    seat: Seat[State],
-    simulations: int = 30,
-    playout: int = 0,
-    seconds: float | None = None,
-    candidates: int | None = None,
-    moves: MoveGenerator | None = None,
-    evaluate: Evaluator | None = None,
-    settings: Settings = DEFAULTS,
-) -> Answer:
-    """UCT over the candidates. A simulation plays `playout` turns of random candidates, and is then scored."""
-    if candidates is None and moves is None:
-        candidates = 6
-    searching = players.over_candidates(seat, candidates, moves, evaluate, settings)
-    return players.uct(searching, simulations, seconds, playout)
-
-
 def best(
     seat: Seat[State],
     moves: MoveGenerator | None = None,
@@ -145,10 +75,10 @@ def best(
     check_best(state, settings)
     if moves is not None or evaluate is not None:
         position = players.over_candidates(seat, None, moves, evaluate).position
-        assert isinstance(position, Lookahead)
-        evaluate = position.recipe.evaluate
+        evaluate = evaluate and Candidates.of(position).evaluate
         if moves is not None:
-            given = checked_plans(state, 1, position.candidates(1)), checked_plans(state, 2, position.candidates(2))
+            rows, cols = moves_on_offer(position)
+            given = checked_plans(state, 1, rows), checked_plans(state, 2, cols)
     parts = OwnParts(
         given, evaluate, None if solve is None else lambda payoffs: players.solved_by(solve, payoffs).astype(float)
     )

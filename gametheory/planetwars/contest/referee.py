@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from gametheory.arena.rules import BuiltInPlayer, HomeRules, Json, Outcome
+from gametheory.arena.rules import BuiltInPlayer, HomeRules, Json, Transition
 from gametheory.errors import IllegalMoveError
 from gametheory.planetwars.bots.roster import PLAYERS
 from gametheory.planetwars.candidates.moves import Move
@@ -43,10 +43,10 @@ class PlanetWarsRules(HomeRules[State, list[Fleet]]):
             raise IllegalMoveError(f"it returned {move!r}, not a list of orders")
         return position.fleets_for(player, move)
 
-    def advance(self, position: State, choices: Sequence[list[Fleet]]) -> Outcome[State]:
+    def advance(self, position: State, choices: Sequence[list[Fleet]]) -> Transition[State]:
         first, second = choices
         orders = [[(fleet.source, fleet.target, fleet.ships) for fleet in fleets] for fleets in choices]
-        return Outcome(position.launch(first + second), orders, 0.0)
+        return Transition(position.launch(first + second), orders, 0.0)
 
     def winner(self, end: State, rewards: float) -> int | None:
         return end.winner
