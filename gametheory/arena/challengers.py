@@ -16,6 +16,7 @@ from gametheory.arena.players import PARTS, check_parts, draw, over_candidates, 
 from gametheory.arena.rules import AnyRules, Player, Seat, State
 from gametheory.arena.store import digest
 from gametheory.core.candidates import own_position
+from gametheory.core.guard import check_rules
 from gametheory.core.policies import Answer, Mixed
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import (
@@ -35,7 +36,7 @@ from gametheory.core.rng import seeded
 from gametheory.errors import GameError, whole_number
 from gametheory.markov.solver import checked_discount
 from gametheory.search.best_response import BLANK, Belief, Opponent, Responder, is_cut
-from gametheory.search.budget import Budget
+from gametheory.search.budget import TO_THE_END, Budget
 
 _SAMPLES = 200
 _MOST_POSITIONS, _MOST_SAMPLED_POSITIONS, _MOST_MOVES = 20_000, 1000, 300_000  # in a game that is answered exactly
@@ -158,6 +159,8 @@ class _Study:
         size_matters = discount == 1 and (self._depth is None or bot.parts())
         self._is_whole = may_be_whole and (not size_matters or self._is_small(start))
         self._parts = {} if self._is_whole else bot.parts()
+        if rules.lists_moves and not self._parts:
+            check_rules(start, self._depth or TO_THE_END)
         self._own = Holdings(self._parts).generators
         self._has_evaluator = "evaluate" in self._parts or offers(start, "default_parts")
         self._is_exact = self._is_whole and self._depth is None

@@ -173,7 +173,7 @@ class _Question:
         return _merged(replies)
 
     def _answer(self, dice: random.Random, memory: Memory) -> tuple[list[tuple[Move, float]], Memory]:
-        seat = Seat(self.position, self.player, dice, memory)
+        seat = Seat(self.position, self.player, dice, memory, is_checked=True)
         try:
             answer = self._play(seat)
         except ForfeitError as fault:

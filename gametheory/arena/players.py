@@ -31,10 +31,11 @@ from gametheory.matrix.restricted import restricted_nash
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import alphabeta as search
 from gametheory.search.best_response import Opponent, has_scripts
+from gametheory.search.budget import Budget
 from gametheory.search.comparison import compare
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.mcts.search import MonteCarloResult, mcts
-from gametheory.search.nash.search import NashResult, nash_search
+from gametheory.search.nash.search import NashResult, NashSearch, nash_search
 from gametheory.search.playouts.scripts import script_move
 from gametheory.search.strategies import moves_on_offer
 
@@ -100,7 +101,11 @@ def nash(
     if not is_simultaneous(position):
         return surely(seat, search(_in_turns(seat), depth, nodes=nodes, seconds=seconds).move)
     if rationality is None and model is None and solve is None:
-        return _mixed(seat, _own_strategy(nash_search(position, depth, nodes=nodes, seconds=seconds), seat.player))
+        if seat.is_checked and (depth, nodes, seconds) == (1, None, None):  # the checks would take most of the time
+            found = NashSearch(position).solve(1, Budget(1))
+        else:
+            found = nash_search(position, depth, nodes=nodes, seconds=seconds)
+        return _mixed(seat, _own_strategy(found, seat.player))
     if model is not None:
         position = model.joined(position)
     payoffs = np.asarray(compare(position, depth=depth).matrix, float)
@@ -169,7 +174,7 @@ def over_candidates(
     position = as_position(seat.position, candidates, settings, moves, evaluate)
     if moves and not legal_moves(position, 1):
         raise GameError(f"moves={name_of(moves)} gave a player no moves, but the game is not over")
-    return Seat(position, seat.player, seat.random, seat.memory)
+    return Seat(position, seat.player, seat.random, seat.memory, seat.is_checked)
 
 
 def draw(answer: Answer, seat: Seat[State]) -> Move:

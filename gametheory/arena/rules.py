@@ -24,12 +24,16 @@ class ForfeitError(Exception):
 
 @dataclass(slots=True)
 class Seat(Generic[State]):
-    """What a player knows when it is to move. Its `random` and its `memory` are its own, and last for one game."""
+    """What a player knows when it is to move. Its `random` and its `memory` are its own, and last for one game.
+
+    `is_checked` says that whoever asks has checked the game's rules, so that a search need not.
+    """
 
     position: State
     player: int
     random: random.Random
     memory: dict[str, Any]
+    is_checked: bool = False
 
 
 Player = Callable[[Seat[State]], Answer]

@@ -10,6 +10,7 @@ from itertools import product
 from typing import NamedTuple, Protocol, TypeAlias, cast
 
 import numpy as np
+import scipy
 
 from gametheory.core.candidates import ALL_MOVES, Candidates, own_position
 from gametheory.core.checks import has_ended
@@ -29,7 +30,8 @@ from gametheory.core.protocols import (
 )
 from gametheory.core.turns import AtOnce, as_simultaneous
 from gametheory.errors import GameError, IllegalMoveError
-from gametheory.markov.from_position import unrecognisable
+from gametheory.markov.from_position import Walk, unrecognisable
+from gametheory.markov.game import MarkovGame
 from gametheory.markov.solution import MarkovSolution
 from gametheory.markov.solver import solve_markov
 from gametheory.matrix.types import Floats
@@ -241,6 +243,26 @@ class Responder:
             return Response(solution.value, True, lambda: None)
         value = float(solution.values[solution.state_of(facing)])
         return Response(value, True, lambda: facing.moves()[int(solution.strategy(facing, facing.player()).argmax())])
+
+
+def game_against(opponent: Opponent, walk: Walk, game: MarkovGame) -> MarkovGame:
+    """The `game` that was walked, with `opponent`'s moves left to chance. It is asked only where its play can lead."""
+    fixed, free = opponent.player, 3 - opponent.player
+    move_of, starts = game.moves_by_cell(fixed), game.move_starts[fixed - 1]
+    weights, reached = np.zeros(starts[-1]), np.zeros(len(game), bool)
+    states, reached[0] = np.array([0]), True
+    while len(states):
+        for state in states.tolist():
+            is_turn = state or walk.starts_with_a_turn
+            strategy = opponent.strategy(as_simultaneous(walk.positions[state])) if is_turn else 1.0
+            weights[starts[state] : starts[state + 1]] = strategy
+        cells = np.concatenate([np.arange(game.starts[state], game.starts[state + 1]) for state in states])
+        states = np.unique(game.transitions[cells[weights[move_of[cells]] > 0]].indices)
+        states = states[~reached[states]]
+        reached[states] = True
+    mixing = scipy.sparse.csr_array((weights[move_of], (game.moves_by_cell(free), np.arange(len(move_of)))))
+    shapes = np.where(np.arange(1, 3) == fixed, 1, game.shapes)
+    return MarkovGame(mixing @ game.rewards, mixing @ game.transitions, shapes=shapes)
 
 
 class _Ground(NamedTuple):
