@@ -26,7 +26,7 @@ def bot(what: BotLike | None = None, *, name: str | None = None, **settings: obj
         name: What to call the bot in results.
         **settings: A built-in bot's settings, a function's keywords, or those of `gt.program`. The bots `greedy`,
             `maximin`, `alphabeta`, `nash` and `uct` take `candidates`, `moves` and `evaluate` as `gt.compare` does.
-            In place of `what`, give `make`: a function that returns your function afresh for each game of a match,
+            In place of `what`, give `make`: a function that returns your function or bot afresh for each game,
             and takes the other settings. That is for a bot that cannot be copied.
 
     Returns:

@@ -13,6 +13,7 @@ from gametheory.arena.options import check_names
 from gametheory.arena.players import PARTS, check_parts, over_candidates
 from gametheory.arena.rules import AnyRules, ForfeitError, Player, Seat, State
 from gametheory.arena.store import digest
+from gametheory.core.compiled import is_compiled_class
 from gametheory.core.grown_moves import GrownMoves
 from gametheory.core.policies import ARGUMENTS, Answer, argument_count
 from gametheory.core.positions import refuse_unused
@@ -116,6 +117,14 @@ class BuiltInBot(Bot):
     def parts(self) -> dict[str, Any]:
         return {name: value for name in PARTS if (value := self.options.get(name)) is not None}
 
+    def copier(self, shared: Sequence[object]) -> Callable[[int], Copy[Bot]]:
+        has_playouts = isinstance(self.options.get("evaluate"), SampledEvaluator)
+        if has_playouts and any(isinstance(each, type) and is_compiled_class(each) for each in shared):
+            # Its scripts are compiled, so they can keep nothing, and each copy would have to be compiled again.
+            itself = Copy[Bot](self, Holdings(self).generators)
+            return lambda seed: itself
+        return super().copier(shared)
+
     def uses_memory(self, rules: AnyRules) -> bool:
         return rules.players[self.kind].uses_memory
 
@@ -207,7 +216,7 @@ class FunctionBot(Bot):
 
 @dataclasses.dataclass(frozen=True)
 class MadeBot(Bot):
-    """A user's function that `make(**options)` returns afresh for each game. What `make` holds is not copied."""
+    """The function or the bot that `make(**options)` returns afresh for each game. What `make` holds is not copied."""
 
     make: Callable[..., object]
     options: dict[str, object]
@@ -217,6 +226,9 @@ class MadeBot(Bot):
 
     def settings(self) -> Mapping[str, object]:
         return {"make": self.name, "options": digest(self.options)}
+
+    def parts(self) -> dict[str, Any]:
+        return self.itself().parts()
 
     def copier(self, shared: Sequence[object]) -> Callable[[int], Copy[Bot]]:
         held = Holdings(self)
@@ -233,8 +245,10 @@ class MadeBot(Bot):
             made = self.make(**self.options)
         except Exception as error:
             raise GameError(f"make={name_of(self.make)} raised {error!r}") from error
+        if isinstance(made, Bot):
+            return dataclasses.replace(made, name=self.name)
         if not callable(made):
-            raise GameError(f"make={name_of(self.make)} must return a function that chooses moves, not {made!r:.100}")
+            raise GameError(f"make={name_of(self.make)} must return a function or a gt.bot, not {made!r:.100}")
         return FunctionBot(self.name, made, {})
 
 

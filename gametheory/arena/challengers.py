@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, cast
 
-from gametheory.arena.bots import Bot, BuiltInBot, setting_of
+from gametheory.arena.bots import Bot, BuiltInBot, MadeBot, setting_of
 from gametheory.arena.copies import Copy, Holdings
 from gametheory.arena.models import BotModel, check_can_model, usual_samples
 from gametheory.arena.options import check_names
@@ -82,13 +82,16 @@ class Challenger(Bot):
         if self.is_built_in and game.is_built_in:
             return _kept_studies(digest(self.settings())).setdefault("studies", _Studies(lambda seed: Copy(self)))
         try:
-            return _Studies(super().copier(game.objects))
+            return self._new_studies(game.objects)
         except GameError:  # it cannot be copied, and a single game does not insist
             return _Studies(lambda seed: Copy(self))
 
     def copier(self, shared: Sequence[object]) -> Callable[[int], Copy[Bot]]:
-        studious = replace(self, studies=_Studies(super().copier(shared)))
+        studious = replace(self, studies=self._new_studies(shared))
         return lambda seed: Copy(studious)
+
+    def _new_studies(self, shared: Sequence[object]) -> "_Studies":
+        return _Studies(super().copier([*shared, self.target] if isinstance(self.target, MadeBot) else shared))
 
     def settings(self) -> Mapping[str, object]:
         options = {name: setting_of(value) for name, value in sorted(self.options.items())}

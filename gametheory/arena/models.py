@@ -68,7 +68,8 @@ class BotModel:
         self.has_remembered = self.is_erratic = False
         self.samples: int | None = None
         self._questions = 0
-        self.forget()
+        self._known: dict[Hashable, list[Reply]] = {}
+        self._latest: tuple[UsersPosition, dict[Hashable, list[Reply]]] = None, {}  # one that cannot be hashed
 
     def replies(
         self, position: UsersPosition, player: int, belief: Belief = BLANK, scripts: Sequence[Move] = ()
@@ -85,8 +86,7 @@ class BotModel:
         return replies
 
     def forget(self) -> None:
-        self._known: dict[Hashable, list[Reply]] = {}
-        self._latest: tuple[UsersPosition, dict[Hashable, list[Reply]]] = None, {}  # one that cannot be hashed
+        self._known, self._latest = {}, (None, {})
 
     def _ask(self, position: UsersPosition, player: int, belief: Belief, scripts: Sequence[Move]) -> list[Reply]:
         if any(script is self._function for script in scripts):

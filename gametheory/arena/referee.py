@@ -24,6 +24,8 @@ def check_bots(rules: Rules[State, Choice], bots: tuple[Bot, Bot], start: State)
 
 
 def _rules_between(rules: Rules[State, Choice], bots: tuple[Bot, Bot], start: State) -> Rules[State, Choice]:
+    if rules.lists_moves:
+        return rules
     return rules.given([generate for bot in bots if (generate := bot.move_generator())], start)
 
 

@@ -86,6 +86,8 @@ class Model(Protocol):
     follows_key: bool
     uses_memory: bool
 
+    def __hash__(self) -> int: ...
+
     def replies(
         self, position: UsersPosition, player: int, belief: Belief = BLANK, scripts: Sequence[Move] = ()
     ) -> list[Reply]:
@@ -248,18 +250,17 @@ class Responder:
 def game_against(opponent: Opponent, walk: Walk, game: MarkovGame) -> MarkovGame:
     """The `game` that was walked, with `opponent`'s moves left to chance. It is asked only where its play can lead."""
     fixed, free = opponent.player, 3 - opponent.player
-    move_of, starts = game.moves_by_cell(fixed), game.move_starts[fixed - 1]
-    weights, reached = np.zeros(starts[-1]), np.zeros(len(game), bool)
+    move_of, starts, first_cells = game.moves_by_cell(fixed), game.move_starts[fixed - 1].tolist(), game.starts.tolist()
+    weights, reached = np.ones(starts[-1]), np.zeros(len(game), bool)
     states, reached[0] = np.array([0]), True
     while len(states):
-        for state in states.tolist():
-            is_turn = state or walk.starts_with_a_turn
-            strategy = opponent.strategy(as_simultaneous(walk.positions[state])) if is_turn else 1.0
-            weights[starts[state] : starts[state + 1]] = strategy
-        cells = np.concatenate([np.arange(game.starts[state], game.starts[state + 1]) for state in states])
+        for state in states[game.shapes[states, fixed - 1] > 1].tolist():
+            weights[starts[state] : starts[state + 1]] = opponent.strategy(as_simultaneous(walk.positions[state]))
+        cells = np.array([cell for state in states.tolist() for cell in range(*first_cells[state : state + 2])])
         states = np.unique(game.transitions[cells[weights[move_of[cells]] > 0]].indices)
         states = states[~reached[states]]
         reached[states] = True
+    weights *= np.repeat(reached, game.shapes[:, fixed - 1])  # so the game ends at once in the other states
     mixing = scipy.sparse.csr_array((weights[move_of], (game.moves_by_cell(free), np.arange(len(move_of)))))
     shapes = np.where(np.arange(1, 3) == fixed, 1, game.shapes)
     return MarkovGame(mixing @ game.rewards, mixing @ game.transitions, shapes=shapes)

@@ -34,6 +34,11 @@ def test_the_machinery_beats_each_style(style):
     assert gt.match("greedy", style, 4, store=None, workers=1).score >= 0.75
 
 
+def test_uct_stops_at_its_simulations_though_it_has_seconds_left():
+    timed, counted = (f"uct:simulations=5{more}" for more in (",seconds=1000", ""))
+    assert gt.play_game(timed, "random", games.duel()).moves == gt.play_game(counted, "random", games.duel()).moves
+
+
 def test_settings_by_name():
     written, given = (
         gt.bot("nash:candidates=3,earliest_departure=2,0"),
@@ -50,6 +55,8 @@ def test_settings_by_name():
         ("nash:candidate=3", SHORT, "no setting called 'candidate'"),
         ("greedy:horizon=0", SHORT, "horizon"),
         ("nash:candidates=x", SHORT, "candidates"),
+        (gt.bot("nash", moves=lambda *_: [[]], evaluate=lambda *_: [[0]], horizon=9), SHORT, "replace both"),
+        (gt.bot(lambda position: 1, depth=2), SHORT, "does not take the settings depth"),
         ("turtle", games.duel(), "only Planet Wars"),
         (lambda position: 1, games.goofspiel(), r"must take \(position, player\)"),
     ],

@@ -298,3 +298,19 @@ def test_a_turn_for_only_one_player_is_the_games_fault(bot):
 
 def test_the_pool_runs_any_job(two_workers):
     assert two_workers.submit(divmod, 7, 2).result() == THIS_PROCESS.submit(divmod, 7, 2).result() == (3, 1)
+
+
+def test_a_maker_may_give_a_built_in_bot_and_be_challenged():
+    lock = threading.Lock()
+
+    def make():
+        return gt.bot("maximin", evaluate=gt.each_position(lambda position: lock and position.score()))
+
+    bot = gt.bot(make=make)
+    assert play(gt.challenger(bot), 1, 2, bot, games.goofspiel(4)).score == 1
+
+
+def test_a_challenger_of_a_counter_plays_the_same_games_on_any_workers():
+    bot, starts = keepers.COUNTERS["class"], [Higher(), Higher(table=1)]
+    here, there = (play(gt.challenger(bot, samples=3), workers, 12, "random", starts) for workers in (1, 2))
+    assert there.games[RESULTS].equals(here.games[RESULTS])
