@@ -2,8 +2,10 @@
 
 import contextlib
 import functools
+import importlib
 import os
 import pickle
+import random
 import shutil
 import signal
 import tempfile
@@ -65,7 +67,7 @@ def open_pool(workers: int | None, scheduler: str | None) -> Iterator[Pool]:
             raise GameError('a scheduler needs Dask: pip install "dask[distributed]"') from None
         with Client(scheduler, set_as_default=False) as client:
             size = max(_FEWEST_DASK_THREADS, sum(client.nthreads().values()))
-            send = functools.partial(client.get_executor(pure=False).submit, fifo_timeout=0)
+            send = functools.partial(client.get_executor(pure=False).submit, _on_cluster, fifo_timeout=0)
             yield Pool(send, size, functools.partial(_share_on_cluster, client))
         return
     import loky
@@ -97,6 +99,12 @@ def _end_with(parent: int, folder: str) -> None:
             time.sleep(0.5)
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(1)
+
+
+def _on_cluster(job: Callable[..., Result], *arguments: object) -> Result:
+    """Dask sizes each message with draws from `random`, which would disturb a job that has seeded it."""
+    vars(importlib.import_module("dask.sizeof"))["random"] = random.Random()
+    return job(*arguments)
 
 
 def _share_on_cluster(client: "Client", thing: object) -> object:

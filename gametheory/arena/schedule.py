@@ -21,7 +21,7 @@ from gametheory.arena.registry import Registry
 from gametheory.arena.rules import AnyRules
 from gametheory.arena.store import Record, Store, digest, pack
 from gametheory.core.guard import left_unchanged
-from gametheory.core.rng import IN_USE
+from gametheory.core.rng import IN_USE, seeded
 from gametheory.errors import GameError, whole_number
 
 _PAIRS_A_SEED = 1_000_000
@@ -153,7 +153,7 @@ class Pairing:
         for start in starts.known:
             self._check(start)
         game = Holdings([start.position for start in starts.known])
-        with left_unchanged(starts[0].position):
+        with seeded(0, game.generators), left_unchanged(starts[0].position):
             pass  # its trial of a few moves is all that is wanted
         self.lineup = Lineup((a, b), game.objects)
         self.is_built_in = a.is_built_in and b.is_built_in and game.is_built_in

@@ -4,6 +4,7 @@ import contextlib
 import random
 import threading
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from gametheory.errors import GameError
 Generator = random.Random | np.random.RandomState | np.random.BitGenerator
 
 IN_USE = threading.RLock()  # a Dask worker plays several games on threads of one process
+_IS_SEEDED = ContextVar("is_seeded", default=False)
 
 _PYTHONS_GLOBAL: random.Random = random.random.__self__  # type: ignore[attr-defined]
 _NUMPYS_GLOBAL: np.random.RandomState = np.random.random.__self__  # type: ignore[attr-defined]
@@ -57,6 +59,7 @@ def seeded(seed: int, *own: Sequence[Generator]) -> Iterator[Dice]:
     held = [generator for generators in own for generator in generators]
     with IN_USE:
         before = Dice([_PYTHONS_GLOBAL, _NUMPYS_GLOBAL, *held])
+        token = _IS_SEEDED.set(True)
         try:
             seed_globals(seed)
             for owner, generators in enumerate(own):
@@ -64,6 +67,7 @@ def seeded(seed: int, *own: Sequence[Generator]) -> Iterator[Dice]:
                     reseed(generator, [_next_draw(generator), owner, abs(seed)])
             yield _watching(held)
         finally:
+            _IS_SEEDED.reset(token)
             before.put_back()
 
 
@@ -92,8 +96,9 @@ def without_dice() -> Iterator[None]:
 
 
 def _watching(own: Sequence[Generator]) -> Dice:
-    # Dask plays on side threads and draws from Python's generator itself, so a draw there shows nothing.
-    pythons = [_PYTHONS_GLOBAL] if threading.current_thread() is threading.main_thread() else []
+    # On a side thread, a draw from Python's generator is as likely to be the host program's, unless we have seeded it.
+    is_ours = _IS_SEEDED.get() or threading.current_thread() is threading.main_thread()
+    pythons = [_PYTHONS_GLOBAL] if is_ours else []
     return Dice([*pythons, _NUMPYS_GLOBAL, *own])
 
 
@@ -118,7 +123,7 @@ def reseed(generator: Generator, seed: list[int]) -> None:
         kind = getattr(np.random, _state(generator)["bit_generator"])
         generator.set_state(_state(np.random.RandomState(kind(seed))))
     else:
-        generator.state = type(generator)(seed).state
+        generator.__setstate__(type(generator)(seed).__getstate__())  # unlike `state`, this has what `spawn` uses
 
 
 def _state(generator: Generator) -> Any:

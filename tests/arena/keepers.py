@@ -42,6 +42,7 @@ class InTheClass:
 
 THROWERS = {
     "global": in_a_global,
+    "spawned": lambda position: rng.spawn(1)[0].integers(3),
     "closure": in_a_closure(random.Random(0)),
     "default": in_a_default,
     "field": InAField([random.Random(0)]),

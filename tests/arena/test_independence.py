@@ -72,6 +72,18 @@ def test_a_bot_draws_differently_from_each_seat():
     assert set(play(bot, 1, 40, bot).games["score"]) == {0, 0.5, 1}
 
 
+def test_a_game_with_a_generator_of_its_own_plays_alike_on_any_workers():
+    generator = random.Random(0)
+
+    class Lottery(Higher):
+        def play(self, move):
+            return Lottery((*self.named, generator.randrange(3)))
+
+    here, there = (play("random", workers, 20, starts=Lottery()) for workers in (1, 2))
+    assert there.games[RESULTS].equals(here.games[RESULTS])
+    assert set(here.games["score"]) == {0, 0.5, 1}
+
+
 def test_an_installed_bots_generator_is_seeded(monkeypatch):
     library = types.ModuleType("library")
     library.__file__ = str(Path(np.__file__).parent.with_name("library.py"))

@@ -163,7 +163,7 @@ def test_a_function_plays_the_same_games_on_a_threaded_dask_worker():
     def dice(position, player, generator):
         time.sleep(0.001)
         turns.append(position)
-        draws = sum(each.randrange(7) for each in (generator, held))
+        draws = sum(each.randrange(7) for each in (generator, held, random))
         return list(position.moves())[(draws + len(turns)) % len(position.moves())]
 
     options = {"starts": games.connect_four(), "store": None}
