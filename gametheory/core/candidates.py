@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gametheory._runtime.kernel import is_ours
-from gametheory.core.checks import check_is_new
+from gametheory.core.checks import checked_move
 from gametheory.core.evaluators import BY_SCORE, checked_payoffs
 from gametheory.core.protocols import (
     Evaluator,
@@ -27,6 +28,7 @@ from gametheory.core.protocols import (
     name_of,
     offers,
     reward_of,
+    throws_dice,
 )
 from gametheory.errors import GameError, IllegalMoveError
 
@@ -64,7 +66,8 @@ class Candidates:
         """The game of these candidates from the game's own `position`, for a search to take."""
         if self.are_all_moves and self.evaluate is None:
             return position  # so a compiled game stays compiled
-        return Lookahead(self if position is self.root else replace(self, root=position))
+        kind = _LookaheadWithDice if throws_dice(position) else Lookahead
+        return kind(self if position is self.root else replace(self, root=position))
 
     def remembered(self) -> "Candidates":
         """The same, but asked about each position only once, since a caller's functions may be random."""
@@ -170,9 +173,7 @@ class Lookahead:
         before = self._parent.position
         if not hasattr(before, "step"):
             raise GameError(f"{type(before).__name__} has no method step, so it can be searched only 1 turn")
-        after = before.step(*self._parent._moves_of(self._cell))
-        check_is_new(before, after)
-        return self._adopt(after)
+        return self._adopt(checked_move(before, self._parent._moves_of(self._cell)))
 
     def _adopt(self, position: UsersPosition) -> _Node:
         node, nodes = _Node(position), self._candidates.nodes
@@ -213,7 +214,7 @@ class Lookahead:
             cell = node.places[0][id(first)], node.places[1][id(second)]
         except KeyError:
             cell = self._place(1, first), self._place(2, second)
-        return Lookahead(self._candidates, self, cell, self._path + cell)
+        return type(self)(self._candidates, self, cell, self._path + cell)
 
     def _place(self, player: int, move: Move) -> int:
         if (place := index_of(self.moves(player), move)) is None:
@@ -240,7 +241,7 @@ class Lookahead:
     def chances(self) -> list[tuple[float, "Lookahead"]]:
         outcomes = []
         for number, (chance, after) in enumerate(chances_of(self.position)):
-            outcome = Lookahead(self._candidates, self._parent, self._cell, (*self._path, -1, number))
+            outcome = type(self)(self._candidates, self._parent, self._cell, (*self._path, -1, number))
             outcome._adopt(after)
             outcomes.append((chance, outcome))
         return outcomes
@@ -268,6 +269,16 @@ class Lookahead:
         given = self._candidates
         is_own = given.score and getattr(given.evaluate, "__self__", None) is getattr(given.score, "__self__", given)
         return replace(Recipe(**vars(given)), evaluate=None if is_own else given.evaluate, evaluator=given.evaluate)
+
+
+class _LookaheadWithDice(Lookahead):
+    __slots__ = ()
+
+    def step(self, first: Move, second: Move, random: Random | None = None) -> Lookahead:
+        after = super().step(first, second)
+        if random is not None:
+            after._node = _Node(checked_move(self.position, (first, second), random))
+        return after
 
 
 @dataclass(frozen=True)

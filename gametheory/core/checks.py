@@ -3,10 +3,12 @@
 import math
 import numbers
 from collections.abc import Hashable, Sequence
+from random import Random
 from typing import NamedTuple, SupportsFloat, TypeGuard, cast
 
 from gametheory._runtime.kernel import allocating_helper
 from gametheory.core.protocols import (
+    DICE_ADVICE,
     EVERYTHING,
     HIDDEN_INFORMATION,
     Move,
@@ -115,12 +117,12 @@ def not_new(position: object) -> GameError:
     method = "step" if is_simultaneous(position) else "play"
     return GameError(
         f"{method}() must return a new position: it must not return None, or change this position or anything "
-        "that it holds. Copy what the move changes, as with copy.deepcopy(self), and list what is random in chances()"
+        f"that it holds. Copy what the move changes, as with copy.deepcopy(self). {DICE_ADVICE}"
     )
 
 
-def checked_move(position: Position, moves: Sequence[Move]) -> Position:
-    after = after_moves(position, moves)
+def checked_move(position: Position, moves: Sequence[Move], random: Random | None = None) -> Position:
+    after = after_moves(position, moves, random)
     check_is_new(position, after)
     return after
 

@@ -33,6 +33,8 @@ from gametheory.core.compiled import is_compiled
 from gametheory.core.evaluators import EachPosition
 from gametheory.core.probe import Step, random_line
 from gametheory.core.protocols import (
+    DICE_ADVICE,
+    OWN_DICE,
     Move,
     Position,
     UsersPosition,
@@ -46,6 +48,7 @@ from gametheory.core.protocols import (
     offers,
     reward_of,
     takes_turns,
+    throws_dice,
 )
 from gametheory.core.rng import without_dice
 from gametheory.core.turns import unwrapped
@@ -65,6 +68,14 @@ _GENERATORS = random.Random, np.random.RandomState, np.random.Generator
 
 def exactly(solve: Callable[[], Result], position: Position, turns: int, *, may_hide: bool = False) -> Result:
     """`solve()`, an exact method that looks so many `turns` ahead of `position`, unless the game breaks a rule."""
+    game = unwrapped(position)
+    if throws_dice(game) and _turns_played(game, turns):
+        raise GameError(OWN_DICE)
+    return guarded(solve, game, turns, may_hide=may_hide)
+
+
+def guarded(solve: Callable[[], Result], position: Position, turns: int, *, may_hide: bool = False) -> Result:
+    """As `exactly`, for a method that hands a generator to a game which asks for one."""
     game = unwrapped(position)
     if is_ours(type(own_position(game))):
         return solve()
@@ -87,7 +98,7 @@ def exactly(solve: Callable[[], Result], position: Position, turns: int, *, may_
 
 def check_rules(position: Position, turns: int) -> None:
     """Only the checks that `exactly` makes on entry, for a method that throws dice of its own."""
-    exactly(lambda: None, position, turns)
+    guarded(lambda: None, position, turns)
 
 
 def left_unchanged(position: UsersPosition, turns: int = _TURNS_TRIED[0]) -> contextlib.AbstractContextManager[None]:
@@ -117,7 +128,7 @@ class Trial:
 
     def __init__(self, start: Position, *, may_throw_dice: bool = False, may_hide: bool = False) -> None:
         self._start, self._may_throw_dice, self._may_hide = start, may_throw_dice, may_hide
-        self._root = own_position(start)
+        self._root, self._seed = own_position(start), 0
         self._lists_moves = Candidates.of(start).moves is None and has_method(self._root, "moves")
         self._asked: list[tuple[UsersPosition, _Answers]] = []
         self._moves: list[tuple[UsersPosition, Sequence[Move], UsersPosition, _Answers]] = []
@@ -137,11 +148,11 @@ class Trial:
             raise
         self._ask_again()
 
-    def tried(self, moves: Sequence[Move]) -> Position:
+    def tried(self, moves: Sequence[Move], draw: random.Random) -> Position:
         """The position after one turn of these `moves`, if they keep the rules."""
         self._ask(self._root, math.inf)
         with without_dice():
-            after = self._move(self._start, moves)
+            after = self._move(self._start, moves, draw)
         self._add(Step(self._start, (), tuple(moves), after), math.inf)
         self._repeat()
         return after
@@ -159,23 +170,29 @@ class Trial:
         # Alpha-beta stops at the first move that reaches the bound, and would never see a later one pass it.
         if bound < math.inf and most_turns and takes_turns(self._start) and not chances_of(self._start):
             for move in self._start.moves():
-                _check_result(facts_of(self._start.play(move)), bound)
+                _check_result(facts_of(after_moves(self._start, (move,), draw)), bound)
 
     def _has_script(self, moves: Sequence[Move]) -> bool:
         """Only a playout can play one."""
         return self._may_throw_dice and any(map(is_script, moves))
 
-    def _move(self, position: Position, moves: Sequence[Move]) -> Position:
+    def _move(self, position: Position, moves: Sequence[Move], draw: random.Random) -> Position:
         """A write to a shared board may show in no answer until the game ends, and a repeat of it adds nothing."""
         if self._has_script(moves):
             return position
         boards = _boards(own_position(position)) if self._at_first else []
         before = _copied(boards)
-        after = after_moves(position, moves)
+        if not self._moves and throws_dice(position):
+            self._seed = draw.getrandbits(32)
+        after = after_moves(position, moves, self._dice(position, len(self._moves)))
         own_position(after)  # over candidates, the move is made only now
         if _copied(boards) != before:
             raise not_new(self._root)
         return after
+
+    def _dice(self, position: Position, number: int) -> random.Random | None:
+        """The same for a move and for its repeat."""
+        return random.Random(self._seed + number) if throws_dice(position) else None
 
     def _add(self, step: Step, bound: float) -> None:
         before, after = own_position(step.position), own_position(step.after)
@@ -207,15 +224,14 @@ class Trial:
     def _repeat(self) -> None:
         """Make every move again."""
         before = self._ask_again()
-        repeats = [after_moves(position, moves) for position, moves, *_ in self._moves]
+        repeats = [after_moves(start, moves, self._dice(start, k)) for k, (start, moves, *_) in enumerate(self._moves)]
         if repeats and self._pickled(self._root) != before:
             raise not_new(self._root)
         for again, (_, moves, after, answers) in zip(repeats, self._moves, strict=True):
             if not self._may_throw_dice and self._differs(again, answers, after):
                 raise GameError(
                     f"{'step' if len(moves) == 2 else 'play'}() gave two different results: it must return a new "
-                    "position, the same one each time. List what is random in chances(), or sample it with "
-                    "evaluate=gt.playouts()"
+                    f"position, the same one each time. {DICE_ADVICE}"
                 )
 
     def _ask_again(self) -> bytes | None:
@@ -321,7 +337,7 @@ def _draws_harmlessly(start: Position, turns: int) -> bool:
         for step in steps:
             chances_of(before := own_position(step.position))
             if step.moves:
-                after_moves(before, step.moves)
+                after_moves(before, step.moves, draw)
                 reward_of(before, step.moves)
         for end in ends:
             end.score()

@@ -31,7 +31,7 @@ def random_line(
     start: Position,
     draw: random.Random,
     turns: float,
-    move: Callable[[Position, Sequence[Move]], Position] = after_moves,
+    move: Callable[[Position, Sequence[Move], random.Random], Position] = after_moves,
 ) -> Iterator[Step]:
     """Play at random for so many `turns`, or until the game ends. Every possible outcome of chance is as likely."""
     position, run_of_chance = start, 0
@@ -44,7 +44,7 @@ def random_line(
             if has_ended(len(sides[0]), len(sides[-1])):
                 return
             moves = tuple([side[draw.randrange(len(side))] for side in sides])
-            step = Step(position, tuple(map(len, sides)), moves, move(position, moves))
+            step = Step(position, tuple(map(len, sides)), moves, move(position, moves, draw))
             turns, run_of_chance = turns - 1, 0
         yield step
         position = step.after

@@ -1,11 +1,14 @@
 """What a position must offer. Nothing needs to inherit from these.
 
 Players are 1 and 2. Player 1 maximises, and all scores and rewards are player 1's. A position never
-changes: a move returns a new one.
+changes: a move returns a new one. A `step` or `play` that throws dice names a last argument `random`, and is given a
+seeded `random.Random`.
 """
 
+import functools
 import inspect
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from random import Random
 from typing import Any, Literal, Protocol, TypeAlias, TypeGuard, cast
 
 import numpy as np
@@ -119,6 +122,12 @@ OptionalName = Literal[
 BOTH_MOVE_RULE = (
     "only one player has moves. The game is over when neither has any, so give a player who waits one move, "
     "such as [None]"
+)
+DICE_ADVICE = "List what is random in chances(), or name a last argument `random` and draw only from that generator"
+OWN_DICE = (
+    "this game throws its own dice, so an exact method cannot solve it. gt.compare and gt.nash_search sample it if "
+    "they are given a depth, and gt.mcts and gt.learn take it as it is. To solve it, list the outcomes in chances() "
+    "and drop the argument `random`"
 )
 EVERYTHING = object()  # what the mover knows where nothing is hidden
 HIDDEN_INFORMATION = (
@@ -235,11 +244,31 @@ def _listed(moves: Sequence[Move]) -> Sequence[Move]:
     return as_sequence(moves)
 
 
-def after_moves(position: Position, moves: Sequence[Move]) -> Position:
-    """The position after one move from each list of `moves_by_mover`."""
-    if len(moves) == 2:
-        return cast(SimultaneousPosition, position).step(*moves)
-    return cast(TurnPosition, position).play(*moves)
+def throws_dice(position: object) -> bool:
+    """Whether `step` or `play` takes a generator, as its argument `random`."""
+    return _dice_of(getattr(position, "step" if is_simultaneous(position) else "play", None)) is not None
+
+
+def _dice_of(method: object) -> inspect.Parameter | None:
+    return _random_parameter(getattr(method, "__func__", method))
+
+
+@functools.lru_cache(256)
+def _random_parameter(function: Callable[..., object]) -> inspect.Parameter | None:
+    try:
+        return inspect.signature(function).parameters.get("random")
+    except (TypeError, ValueError):  # there is no such method, or it is written in C
+        return None
+
+
+def after_moves(position: UsersPosition, moves: Sequence[Move], random: Random | None = None) -> Position:
+    """The position after one move from each list of `moves_by_mover`. A game that throws dice needs `random`."""
+    play = position.step if len(moves) == 2 else position.play
+    if (dice := _dice_of(play)) is None:
+        return play(*moves)
+    if random is None:
+        raise GameError(OWN_DICE)
+    return play(*moves, random) if dice.kind is dice.POSITIONAL_ONLY else play(*moves, random=random)
 
 
 @allocating_helper

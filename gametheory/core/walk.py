@@ -1,7 +1,6 @@
 """The one walker of states: it numbers the positions in which someone moves, and says where each move leads."""
 
 import functools
-import inspect
 import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -19,6 +18,7 @@ from gametheory.core.protocols import (
     is_simultaneous,
     key_of,
     offers,
+    throws_dice,
 )
 from gametheory.core.streams import Stream
 from gametheory.errors import GameError, LimitError, player_number
@@ -37,17 +37,6 @@ class Turn(NamedTuple):
 
     shape: tuple[int, int]
     cells: list[Cell]
-
-
-def throws_dice(position: object) -> bool:
-    """Whether `step` or `play` takes a generator, as its last argument `random`."""
-    method = getattr(type(position), "step" if is_simultaneous(position) else "play", None)
-    return method is not None and _ends_in_random(method)
-
-
-@functools.lru_cache(256)
-def _ends_in_random(method: Callable[..., object]) -> bool:
-    return list(inspect.signature(method).parameters)[-1:] == ["random"]
 
 
 class Walk:

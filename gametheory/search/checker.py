@@ -29,6 +29,7 @@ from gametheory.core.protocols import (
     offers,
     reward_of,
     takes_turns,
+    throws_dice,
     unordered_moves_of,
     value_key_of,
 )
@@ -79,7 +80,7 @@ def check_game(state: UsersPosition, games: int = 20, *, seed: int = 0) -> Repor
             problem = str(error) if isinstance(error, GameError) else f"{_culprit(error)}() failed: {error!r}"
             where = f"After the moves {history[-12:]}" if history else "At the start"
             problems.setdefault(problem.partition(":")[0], f"{where}, {problem}.")
-    if not problems and is_compiled(unwrapped(state)) and not offers(state, "information"):
+    if not problems and is_compiled(unwrapped(state)) and not (offers(state, "information") or throws_dice(state)):
         return Report(list(_compiled_problems(state)), checker.positions)
     return Report(list(problems.values()), checker.positions)
 
@@ -92,11 +93,11 @@ def _start(state: UsersPosition) -> Position:
     return state
 
 
-def _checked_move(position: Position, moves: Sequence[Move]) -> Position:
+def _checked_move(position: Position, moves: Sequence[Move], draw: random.Random) -> Position:
     """What searches check of their first moves, for any move."""
     if is_ours(type(own_position(position))):
-        return after_moves(position, moves)
-    return Trial(position, may_hide=True).tried(moves)
+        return after_moves(position, moves, draw)
+    return Trial(position, may_hide=True).tried(moves, draw)
 
 
 def _culprit(error: Exception) -> str:
