@@ -81,17 +81,14 @@ class Challenger(Bot):
         game = Holdings(start)
         if self.is_built_in and game.is_built_in:
             return _kept_studies(digest(self.settings())).setdefault("studies", _Studies(lambda seed: Copy(self)))
-        try:
-            return self._new_studies(game.objects)
-        except GameError:  # it cannot be copied, and a single game does not insist
-            return _Studies(lambda seed: Copy(self))
+        return _Studies(_private_copier(self, self._uncopied(game.objects)))
 
     def copier(self, shared: Sequence[object]) -> Callable[[int], Copy[Bot]]:
-        studious = replace(self, studies=self._new_studies(shared))
+        studious = replace(self, studies=_Studies(super().copier(self._uncopied(shared))))
         return lambda seed: Copy(studious)
 
-    def _new_studies(self, shared: Sequence[object]) -> "_Studies":
-        return _Studies(super().copier([*shared, self.target] if isinstance(self.target, MadeBot) else shared))
+    def _uncopied(self, shared: Sequence[object]) -> Sequence[object]:
+        return [*shared, self.target] if isinstance(self.target, MadeBot) else shared
 
     def settings(self) -> Mapping[str, object]:
         options = {name: setting_of(value) for name, value in sorted(self.options.items())}
@@ -117,6 +114,14 @@ class Challenger(Bot):
     @property
     def uses_clock(self) -> bool:
         return self.target.uses_clock
+
+
+def _private_copier(bot: Bot, shared: Sequence[object]) -> Callable[[int], Copy[Bot]]:
+    """So that asking does not disturb a bot that is playing. A single game does not insist on copies."""
+    try:
+        return Bot.copier(bot, shared)
+    except GameError:
+        return lambda seed: Copy(bot)
 
 
 @functools.lru_cache(4)
@@ -251,7 +256,8 @@ class TrustingBot(BuiltInBot):
 
     def playing(self, rules: AnyRules, start: State) -> contextlib.AbstractContextManager[Player[State]]:
         choose = self.player(rules)
-        model = BotModel(self._expected, rules, start, usual_samples(self._expected, _SAMPLES))
+        expected = _private_copier(self._expected, Holdings([start, self.parts()]).objects)(0).thing
+        model = BotModel(expected, rules, start, usual_samples(expected, _SAMPLES))
 
         def play(seat: Seat[State]) -> Answer:
             opponent = _opponent_at(seat, model, start)

@@ -123,7 +123,8 @@ def reseed(generator: Generator, seed: list[int]) -> None:
         kind = getattr(np.random, _state(generator)["bit_generator"])
         generator.set_state(_state(np.random.RandomState(kind(seed))))
     else:
-        generator.__setstate__(type(generator)(seed).__getstate__())  # unlike `state`, this has what `spawn` uses
+        # Unlike `state`, this has the seed that `spawn` uses.
+        generator.__setstate__(type(generator)(seed).__getstate__())  # type: ignore[attr-defined]
 
 
 def _state(generator: Generator) -> Any:
