@@ -77,9 +77,9 @@ class CompiledStream(_Draws, _Fields):
 class Stream(_Draws, random.Random):  # type: ignore[misc]
     """A whole `random.Random`, all of whose methods draw from this stream."""
 
-    def __init__(self) -> None:
+    def __init__(self, place: int = 0) -> None:
         super().__init__(0)
-        self.place = [0]
+        self.place = [place]
 
     def getrandbits(self, k: int) -> int:
         words = [self.randrange(2**32) << shift for shift in range(0, k, 32)]

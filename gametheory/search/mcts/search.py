@@ -1,14 +1,17 @@
 """`mcts`: Monte Carlo tree search for either kind of game."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gametheory import display
+from gametheory.core.batched import Batched
 from gametheory.core.candidates import own_position
 from gametheory.core.guard import check_rules
-from gametheory.core.positions import as_position
+from gametheory.core.policies import Policy
+from gametheory.core.positions import as_position, candidates_for
 from gametheory.core.protocols import (
     Evaluator,
     Move,
@@ -21,31 +24,25 @@ from gametheory.core.protocols import (
     index_of,
     is_simultaneous,
     takes_turns,
+    throws_dice,
 )
+from gametheory.core.streams import CompiledStream, Stream
 from gametheory.core.turns import InTurns, as_simultaneous
 from gametheory.errors import GameError, whole_number
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import Options, search_turns
 from gametheory.search.budget import MAX_DEPTH, Budget, plies_in
-from gametheory.search.mcts.simulation import (
-    EXP3,
-    MOST_BYTES,
-    MOVE_BYTES,
-    NEXT_MEASURE,
-    NODE_BYTES,
-    REGRET,
-    UCT,
-    Growth,
-    Plan,
-    simulate,
-)
+from gametheory.search.mcts.guides import Batch, Priors
+from gametheory.search.mcts.selection import EXP3, REGRET, UCT, Plan
+from gametheory.search.mcts.simulation import MOST_BYTES, MOVE_BYTES, NEXT_MEASURE, NODE_BYTES, Growth, simulate
 from gametheory.search.mcts.tree import Tree, TreePolicy, compiled_tree, plain_tree, trimmed
-from gametheory.search.runner import DEFAULT_MEMORY, Runner
+from gametheory.search.runner import DEFAULT_MEMORY, NOT_A_NUMBER, Runner, fault_error
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
 from gametheory.search.tables import SizeMeter
 
 _RULES = {"uct": UCT, "exp3": EXP3, "regret": REGRET}
 _EXPLORATION = {UCT: 0.7, EXP3: 0.2, REGRET: 0.4}
+_PUCT_EXPLORATION, _USUAL_BATCH = 1.25, 64
 # What the tree's lists and table take for a node and for a move, beside the position itself.
 _COMPILED_BYTES, _PLAIN_BYTES = (300, 48), (1100, 260)
 _PROOF_NODES_A_SIMULATION, _PROOF_SHARE_OF_TIME = 2, 0.05
@@ -113,6 +110,8 @@ def mcts(
     settings: object = None,
     moves: MoveGenerator | None = None,
     evaluate: Evaluator | None = None,
+    batch: int | None = None,
+    priors: Policy | None = None,
     memory: float = DEFAULT_MEMORY,
 ) -> MonteCarloResult:
     """Estimate the value and good strategies from simulated games.
@@ -125,8 +124,8 @@ def mcts(
         simulations, seconds: The budget: 10,000 simulations, unless one of these is given.
         rule: How a player picks moves in the tree. "uct" is the default in turns, and "regret" (regret matching)
             where both move at once. There "regret" and "exp3" close in on an equilibrium, and "uct" need not.
-        exploration: UCT's constant for payoffs with a range of 1 (0.7), or the share of random moves for
-            regret matching (0.4) and Exp3 (0.2).
+        exploration: UCT's constant for payoffs with a range of 1 (0.7, or 1.25 with `priors`), or the share of
+            random moves for regret matching (0.4) and Exp3 (0.2).
         ties: UCT picks at random among the moves within this share of the payoffs' range of the best. Where both move
             at once, 0.005 keeps the players from falling into step, which makes textbook UCT easy to exploit.
         playout, depth: A simulation plays `playout` random turns past the tree and at most `depth` in all, and
@@ -134,6 +133,10 @@ def mcts(
         seed: The same seed and number of simulations give the same result.
         candidates, settings, moves: As for `compare`.
         evaluate: As for `compare`. It scores the tree's leaves in place of random play, or after `playout` turns of it.
+            One from `gt.batched` or `gt.learn` is asked about many leaves at once, and its discount applies.
+        batch: The most leaves that such an evaluator is asked about at once: 64 by default.
+        priors: A function of (position, player) that returns probabilities by move. The search tries likelier moves
+            more, by PUCT if the rule is "uct".
         memory: The most megabytes for the tree. When it is full, simulations go on without adding to it.
 
     Returns:
@@ -144,21 +147,33 @@ def mcts(
         >>> gt.mcts(gt.games.connect_four("41414"), 5000).move
         4
     """
-    position = as_position(state, candidates, settings, moves, evaluate)
+    if isinstance(evaluate, Batched):
+        chosen = candidates_for(state, candidates, settings, moves, evaluate if is_simultaneous(state) else None)
+        position = replace(chosen, evaluate=None).over(state)
+        values = evaluate if has_method(state, "moves") else replace(evaluate, candidates=chosen)
+    elif batch is None:
+        position, values = as_position(state, candidates, settings, moves, evaluate), None
+    else:
+        raise GameError("batch= is for an evaluator from gt.batched or gt.learn")
+    if priors is not None and not callable(priors):
+        raise GameError(f"priors must be a function of (position, player), not {priors!r:.100}")
     if evaluate is not None and playout is None:
         playout = 0
-    plan = _plan(position, rule, exploration, ties, playout, depth)
+    plan = _plan(
+        position, rule, exploration, ties, playout, depth, values.discount if values else 1, priors is not None
+    )
+    batch = whole_number("batch", _USUAL_BATCH if batch is None else batch, 1)
     if chances_of(position) or has_ended(*(len(as_simultaneous(position).moves(player)) for player in (1, 2))):
         raise GameError("no player has a move to choose here: the game is over, or chance is next")
     if simulations is not None or seconds is None:
         simulations = whole_number("simulations", 10_000 if simulations is None else simulations, 1)
     check_rules(position, plan.depth)
     with Budget(nodes=simulations, seconds=seconds) as budget:
-        tree, growth = _grow_tree(position, plan, whole_number("seed", seed, 0), memory, budget)
+        tree, growth = _grow_tree(position, plan, whole_number("seed", seed, 0), memory, budget, priors, values, batch)
     rows, cols = moves_on_offer(position)
     weights = np.split(np.array([tree.weights[k] for k in range(len(rows) + len(cols))]), [len(rows)])
     strategies = [side / side.sum() if side.any() else np.full(len(side), 1 / len(side)) for side in weights]
-    if growth.saw_an_end:
+    if growth.saw_an_end and plan.discount == 1 and not throws_dice(position):
         for player, move in _proved_moves(position, depth, growth.nodes, seconds, memory).items():
             listed = rows if player == 1 else cols
             strategies[player - 1] = pure_strategy(len(listed), index_of(listed, move))
@@ -178,14 +193,21 @@ def mcts(
 
 
 def _plan(
-    position: Position, rule: str | None, exploration: float | None, ties: float, playout: int | None, depth: int | None
+    position: Position,
+    rule: str | None,
+    exploration: float | None,
+    ties: float,
+    playout: int | None,
+    depth: int | None,
+    discount: float,
+    has_priors: bool,
 ) -> Plan:
     if rule is None:
         rule = "uct" if takes_turns(position) else "regret"
     if rule not in _RULES:
         raise GameError(f'rule must be "uct", "regret" or "exp3", not {rule!r}')
     if exploration is None:
-        exploration = _EXPLORATION[_RULES[rule]]
+        exploration = _PUCT_EXPLORATION if has_priors and rule == "uct" else _EXPLORATION[_RULES[rule]]
     if not 0 <= exploration <= (1e9 if rule == "uct" else 1) or (rule == "exp3" and not exploration):
         raise GameError(
             f"exploration must not be negative, nor 0 for Exp3, nor above 1 except for UCT, and it is {exploration}"
@@ -198,17 +220,32 @@ def _plan(
         MAX_DEPTH if playout is None else whole_number("playout", playout, 0, MAX_DEPTH),
         MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH),
         float(ties),
+        float(discount),
+        has_priors,
     )
 
 
-def _grow_tree(position: Position, plan: Plan, seed: int, memory: float, budget: Budget) -> tuple[Tree, Growth]:
+def _grow_tree(
+    position: Position,
+    plan: Plan,
+    seed: int,
+    memory: float,
+    budget: Budget,
+    priors: Policy | None,
+    values: Batched | None,
+    batch_size: int,
+) -> tuple[Tree, Growth]:
     game, meter, sizes = as_simultaneous(position), SizeMeter(), np.zeros(4, np.int64)
-    runner, most_bytes = Runner(game, memory=memory), int(memory * 2**20)
+    runner = Runner(game, memory=memory, plain=priors is not None or values is not None)
+    most_bytes, has_dice = int(memory * 2**20), throws_dice(position)
     node_bytes, move_bytes = _COMPILED_BYTES if runner.is_compiled else _PLAIN_BYTES
     sizes[MOST_BYTES], sizes[NODE_BYTES], sizes[MOVE_BYTES], sizes[NEXT_MEASURE] = most_bytes, node_bytes, move_bytes, 4
     if runner.is_compiled:
         root_moves = len(game.moves(1)) + len(game.moves(2))
-        tree = compiled_tree(2 + int(min(budget.nodes, most_bytes / node_bytes)), root_moves + most_bytes // move_bytes)
+        # With dice, a simulation may add a cell and its outcome.
+        tree = compiled_tree(
+            3 + int(min((1 + has_dice) * budget.nodes, most_bytes / node_bytes)), root_moves + most_bytes // move_bytes
+        )
     else:
         tree = plain_tree()
 
@@ -216,9 +253,18 @@ def _grow_tree(position: Position, plan: Plan, seed: int, memory: float, budget:
         meter.measure(asked.newest)
         sizes[NODE_BYTES], sizes[NEXT_MEASURE] = node_bytes + meter.largest, 4 * sizes[NEXT_MEASURE]
 
-    arguments = plan, tree, sizes, np.random.default_rng(seed)
+    random, dice = np.random.default_rng(seed), None
+    if has_dice:
+        place = random.integers(2**62, size=1)
+        dice = CompiledStream(place) if runner.is_compiled else Stream(place.item())
+    batch = Batch(values, batch_size, tree, runner.table, plan) if values else None
+    arguments = plan, tree, sizes, random, dice, None if priors is None else Priors(priors), batch
     growth = runner.run(simulate, game, arguments, budget, any_time=True, answer=measure)
-    del runner  # its table makes room for the copy
+    if batch:
+        batch.finish()
+    if not math.isfinite(tree.means[0]):
+        raise fault_error(NOT_A_NUMBER)
+    del runner, batch, arguments  # the table makes room for the copy
     return trimmed(tree, growth.size, growth.moves), growth
 
 

@@ -19,19 +19,25 @@ from gametheory.core.protocols import (
     has_usable_key,
     is_simultaneous,
     key_of,
+    throws_dice,
 )
+from gametheory.core.streams import Stream
 from gametheory.core.turns import as_simultaneous, unwrapped
 from gametheory.errors import GameError
+from gametheory.search.playouts.playout import stepped
 
 Counts: TypeAlias = NDArray[np.int64] | defaultdict[int, int]
 Sums: TypeAlias = NDArray[np.float64] | defaultdict[int, float]
 
 
 class Tree(NamedTuple):
-    """Columns by node, and then two by move. The search's table maps (node, cell) to the child's number.
+    """Columns by node, and then three by move. The search's table maps (node, cell) to the child's number.
 
     A node's moves, `rows` and then `cols` of them, start at `first`. A chance node has no rows, and an outcome for
     each column. A node with no columns is a finished game, or has not been opened.
+
+    If the game throws its own dice, each cell leads to a chance node with the outcomes that were met. An outcome's
+    entry in `cells` is then the place in the stream that it was thrown from.
     """
 
     is_open: Counts
@@ -45,21 +51,22 @@ class Tree(NamedTuple):
     means: Sums
     weights: Sums
     merits: Sums
+    priors: Sums  # with a mean of 1, if there are any
 
 
 def compiled_tree(nodes: int, moves: int) -> Tree:
     """Arrays of zeros take memory only where they are written."""
-    return Tree(*np.zeros((7, nodes), np.int64), *np.zeros((2, nodes)), *np.zeros((2, moves)))
+    return Tree(*np.zeros((7, nodes), np.int64), *np.zeros((2, nodes)), *np.zeros((2, moves)), np.zeros(0))
 
 
 def plain_tree() -> Tree:
     """Python reads a dict faster than an array."""
-    return Tree._make([defaultdict(int) for _ in range(7)] + [defaultdict(float) for _ in range(4)])
+    return Tree._make([defaultdict(int) for _ in range(7)] + [defaultdict(float) for _ in range(5)])
 
 
 def trimmed(tree: Tree, nodes: int, moves: int) -> Tree:
     """A copy without the room that was never used."""
-    lengths = [moves if name in ("weights", "merits") else nodes for name in Tree._fields]
+    lengths = [moves if name in ("weights", "merits", "priors") else nodes for name in Tree._fields]
     return Tree._make(
         column[:length].copy() if isinstance(column, np.ndarray) else column
         for column, length in zip(tree, lengths, strict=True)
@@ -84,11 +91,15 @@ class TreePolicy(TrustedPolicy):
         if not has_usable_key(key_of(own_position(self._root))):
             raise GameError("a policy must recognise positions: make them hashable by value, or give them a key()")
         tree, pooled = self._tree, dict[tuple[Hashable, int], dict[Move, float]]()
-        positions = {0: as_simultaneous(self._root)}
+        positions, has_dice = {0: as_simultaneous(self._root)}, throws_dice(self._root)
         # A parent comes before its children, and only a node that was opened has any.
         for node in filter(tree.cols.__getitem__, range(self._size)):
-            if node:
-                positions[node] = _child(positions[int(tree.parents[node])], int(tree.cells[node]))
+            parent, cell = int(tree.parents[node]), int(tree.cells[node])
+            if parent not in positions:
+                before = positions[int(tree.parents[parent])]
+                positions[node] = _child(before, int(tree.cells[parent]), Stream(cell))
+            elif node and not (has_dice and tree.rows[parent]):
+                positions[node] = _child(positions[parent], cell, None)
             if tree.rows[node]:
                 key = key_of(own_position(unwrapped(positions[node])))
                 for player, first in (1, tree.first[node]), (2, tree.first[node] + tree.rows[node]):
@@ -98,8 +109,8 @@ class TreePolicy(TrustedPolicy):
         return pooled
 
 
-def _child(position: SimultaneousPosition, cell: int) -> SimultaneousPosition:
+def _child(position: SimultaneousPosition, cell: int, dice: Stream | None) -> SimultaneousPosition:
     if outcomes := chances_of(position):
         return outcomes[cell][1]
     rows, cols = position.moves(1), position.moves(2)
-    return position.step(rows[cell // len(cols)], cols[cell % len(cols)])
+    return stepped(position, rows[cell // len(cols)], cols[cell % len(cols)], dice)

@@ -1,8 +1,9 @@
 """The one playout, for `playouts` and for `mcts`, and the kernel that plays out cells: compiled or as plain Python."""
 
+import inspect
 import random
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias, cast
 
 import numpy as np
 from numba import types
@@ -17,6 +18,7 @@ from gametheory.core.protocols import (
     Move,
     SimultaneousPosition,
     UsersPosition,
+    after_moves,
     chances_of,
     has_ended,
     reward_of,
@@ -33,6 +35,9 @@ _STREAM_LENGTH = 2**40
 
 Sources: TypeAlias = tuple[Source, Source, Source]
 """Chance's, player 1's and player 2's."""
+
+OwnDice: TypeAlias = Stream | CompiledStream | None
+"""What a game that throws its own dice is given. In plain Python it is None for any other game."""
 
 
 class Policies(Protocol):
@@ -90,6 +95,30 @@ def _of_both(position: UsersPosition) -> tuple[Sequence[Move], Sequence[Move]]:
     return position.moves(1), position.moves(2)
 
 
+def stepped(position: SimultaneousPosition, one: Move, two: Move, dice: OwnDice) -> SimultaneousPosition:
+    if dice is None:
+        return position.step(one, two)
+    if isinstance(position, AtOnce):
+        move = one if position.game.player() == 1 else two
+        return AtOnce(cast(UsersPosition, after_moves(position.game, (move,), cast(Stream, dice))))
+    return cast(SimultaneousPosition, after_moves(position, (one, two), cast(Stream, dice)))
+
+
+@overload(stepped, strict=False, jit_options={"forceinline": True})
+def _compiled_stepped(
+    position: types.BaseNamedTuple, one: types.Type, two: types.Type, dice: types.Type
+) -> Implementation:
+    in_turns = position.instance_class is AtOnce
+    method = position[0].instance_class.play if in_turns else position.instance_class.step
+    if "random" not in inspect.signature(method).parameters:
+        return lambda position, one, two, dice: position.step(one, two)
+    if in_turns:
+        return lambda position, one, two, dice: AtOnce(
+            position.game.play(one if position.game.player() == 1 else two, dice)
+        )
+    return lambda position, one, two, dice: position.step(one, two, dice)
+
+
 @allocating_helper
 def play_out(
     position: SimultaneousPosition,
@@ -100,39 +129,43 @@ def play_out(
     policies: Policies,
     numbers: tuple[int, int],
     sources: Sources,
-) -> tuple[float, int]:
-    """The rewards and last score of up to `turns` turns by the policies with these `numbers`, and DONE or a fault.
+    dice: OwnDice,
+    discount: float,
+) -> tuple[float, float, SimultaneousPosition, int]:
+    """Up to `turns` turns by the policies with these `numbers`, each discounted once more than the one before.
 
-    Chance after the last turn is resolved only with `open_leaves`.
+    It gives their rewards, the weight of the last, the position after it, and DONE or a fault. Chance after the last
+    turn is resolved only with `open_leaves`.
     """
-    total, must_end, throws = 0.0, turns == TO_THE_END, 0
+    total, weight, must_end, throws = 0.0, 1.0, turns == TO_THE_END, 0
     (first, second), (chance_source, first_source, second_source) = numbers, sources
     while True:
         if has_chance and (turns or open_leaves):
             outcomes = chances_of(position)
             if len(outcomes):
                 if not are_probabilities(outcomes, 0):
-                    return 0.0, BAD_CHANCES
+                    return total, weight, position, BAD_CHANCES
                 if throws == MAX_DEPTH:
-                    return 0.0, TOO_DEEP
+                    return total, weight, position, TOO_DEEP
                 position, throws = outcomes[draw(outcomes, 0, len(outcomes), chance_source)][1], throws + 1
                 continue
         if turns == 0:
             if must_end:
-                return 0.0, TOO_DEEP
+                return total, weight, position, TOO_DEEP
             break
         rows, cols = _choices(position)
         if has_ended(count(rows), count(cols)):
             break
         one = policies.move(first, position, 1, rows, first_source)
         two = policies.move(second, position, 2, cols, second_source)
-        total += reward_of(position, (one, two))
-        after = position.step(one, two)
+        weight *= discount
+        total += weight * reward_of(position, (one, two))
+        after = stepped(position, one, two, dice)
         if check is not None and (after is position or type(after) is not type(position)):
             check(position, after)
             has_chance = True
         position, turns, throws = after, turns - 1, 0
-    return total + position.score(), DONE
+    return total, weight, position, DONE
 
 
 class Side(NamedTuple):
@@ -179,6 +212,7 @@ def play_cell(
     check: MoveCheck,
     policies: Policies,
     streams: tuple[Stream, Stream, Stream] | tuple[CompiledStream, CompiledStream, CompiledStream],
+    dice: OwnDice,
     i: int,
     j: int,
     seed: int,
@@ -188,11 +222,15 @@ def play_cell(
         streams[k].place[0] = seed + k * _STREAM_LENGTH
     one = _opening(root, 1, plan.rows, i, policies, streams[1])
     two = _opening(root, 2, plan.cols, j, policies, streams[2])
-    reward, after = reward_of(root, (one, two)), root.step(one, two)
+    reward, after = reward_of(root, (one, two)), stepped(root, one, two, dice)
     if check is not None:
         check(root, after)
     numbers = plan.rows.numbers[i], plan.cols.numbers[j]
-    rest, status = play_out(after, plan.turns, plan.has_chance, True, check, policies, numbers, streams)
+    rest, _, last, status = play_out(
+        after, plan.turns, plan.has_chance, True, check, policies, numbers, streams, dice, 1.0
+    )
+    if status == DONE:
+        rest += last.score()
     if not abs(reward + rest) < np.inf:
         status = NOT_A_NUMBER
     drew = False
@@ -219,7 +257,8 @@ def play_cells(
         if seeds_numba:
             np.random.seed(seed % 2**32)  # noqa: NPY002
             random.seed(seed >> 30)
-        payoff, status, drew_now = play_cell(root, plan, None, policies, streams, requests.i[k], requests.j[k], seed)
+        i, j = requests.i[k], requests.j[k]
+        payoff, status, drew_now = play_cell(root, plan, None, policies, streams, streams[0], i, j, seed)
         if status != DONE:
             return status, drew
         requests.payoffs[k], drew = payoff, drew or drew_now

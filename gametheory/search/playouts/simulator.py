@@ -18,7 +18,16 @@ from gametheory.core.checks import check_is_new
 from gametheory.core.compile_errors import check_fits, explain_failure
 from gametheory.core.compiled import is_compiled
 from gametheory.core.guard import left_unchanged
-from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, has_method, is_script, name_of, offers
+from gametheory.core.protocols import (
+    Move,
+    SimultaneousPosition,
+    UsersPosition,
+    has_method,
+    is_script,
+    name_of,
+    offers,
+    throws_dice,
+)
 from gametheory.core.rng import Dice, global_generator, seed_globals, seeded
 from gametheory.core.streams import Stream
 from gametheory.errors import GameError, LimitError
@@ -195,12 +204,13 @@ class _PlainPlayer:
 
     def _play(self, requests: Requests) -> bool:
         streams, drew = (Stream(), Stream(), Stream()), False
+        dice = streams[0] if throws_dice(self._game) else None
         cells = zip(requests.i.tolist(), requests.j.tolist(), requests.seeds.tolist(), strict=True)
         for k, (i, j, seed) in enumerate(cells):
             if self.uses_global_dice:
                 seed_globals(seed)
             payoff, status, drew_now = play_cell(
-                self._root, self._plan, check_is_new, self._policies, streams, i, j, seed
+                self._root, self._plan, check_is_new, self._policies, streams, dice, i, j, seed
             )
             if status != DONE:
                 raise _playout_error(status)

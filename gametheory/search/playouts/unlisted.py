@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from random import Random
 
 from gametheory.core.candidates import Candidates
-from gametheory.core.checks import check_is_new
+from gametheory.core.checks import checked_move
 from gametheory.core.protocols import Move, UsersPosition, chances_of, name_of, offers, reward_of
 from gametheory.errors import IllegalMoveError
 
@@ -43,11 +44,10 @@ class Unlisted:
             raise IllegalMoveError(f"{name_of(script)} returned None, but the game is not over:\n{self.game!r:.1000}")
         return _END
 
-    def step(self, first: Move, second: Move) -> "Unlisted":
+    def step(self, first: Move, second: Move, random: Random | None = None) -> "Unlisted":
         if first is _END or second is _END:
             return Unlisted(self.game, self.own, self.last_turn, was_ended=True)
-        after = self.game.step(first, second)
-        check_is_new(self.game, after)
+        after = checked_move(self.game, (first, second), random)
         return Unlisted(after, self.own, (self.game, first, second))
 
     def reward(self, first: Move, second: Move) -> float:
