@@ -3,7 +3,7 @@
 from os import PathLike
 
 from gametheory.arena.bots import Bot, MadeBot
-from gametheory.arena.referee import check_bots, referee_game
+from gametheory.arena.referee import Ending, Judge, check_bots, referee_game
 from gametheory.arena.registry import BotLike, Registry
 from gametheory.arena.replays import Replay
 from gametheory.core.protocols import name_of
@@ -25,8 +25,8 @@ def bot(what: BotLike | None = None, *, name: str | None = None, **settings: obj
         what: The name, function or command line. A name may have settings after a colon, as in "nash:depth=2".
         name: What to call the bot in results.
         **settings: A built-in bot's settings, a function's keywords, or those of `gt.program`. The bots `greedy`,
-            `maximin`, `alphabeta`, `nash` and `uct` take `candidates`, `moves` and `evaluate` as `gt.compare` does.
-            In place of `what`, give `make`: a function that returns your function or bot afresh for each game,
+            `maximin`, `alphabeta`, `nash`, `mcts` and `uct` take `candidates`, `moves` and `evaluate` as `gt.compare`
+            does. In place of `what`, give `make`: a function that returns your function or bot afresh for each game,
             and takes the other settings. That is for a bot that cannot be copied.
 
     Returns:
@@ -42,7 +42,15 @@ def bot(what: BotLike | None = None, *, name: str | None = None, **settings: obj
     return REGISTRY.bot(what, name, **settings)
 
 
-def play_game(first: BotLike, second: BotLike, start: object = None, *, seed: int = 0) -> Replay[object]:
+def play_game(
+    first: BotLike,
+    second: BotLike,
+    start: object = None,
+    *,
+    seed: int = 0,
+    turns: int | None = None,
+    judge: Judge | None = None,
+) -> Replay[object]:
     """Play one game. Your own functions play it themselves, and not copies of them, so you can look at them after.
 
     Args:
@@ -50,6 +58,7 @@ def play_game(first: BotLike, second: BotLike, start: object = None, *, seed: in
         second: Player 2.
         start: A position of any game. By default, the Planet Wars map of `seed`.
         seed: With the same seed, bots that are limited by work and not by the clock play the same game again.
+        turns, judge: What stops the game early, as for `gt.match`.
 
     Returns:
         The replay, with its `winner` and every position.
@@ -64,7 +73,7 @@ def play_game(first: BotLike, second: BotLike, start: object = None, *, seed: in
         start = REGISTRY.home.random_start(seed)
     rules, bots = REGISTRY.rules_for(start), (bot(first), bot(second))
     check_bots(rules, bots, start)
-    return referee_game(rules, bots, start, seed)
+    return referee_game(rules, bots, start, seed, Ending(turns, judge))
 
 
 def stored_replay(path: str | PathLike[str], key: str, start: object = None) -> Replay[object]:

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -108,6 +108,7 @@ class Match:
         times |= {f"{who}_slowest": float(games[f"{who}_slowest"].max()) for who in "ab"}
         rest = {
             "forfeits": int((games["forfeit"] != "").sum()),
+            "stopped": int((games["stopped"] != "").sum()),
             "repeats": self.repeats,
             "reused": self.reused,
             "ratio": self.ratio,
@@ -135,6 +136,8 @@ class Match:
             lines.append(f"{self.repeats} more games only repeated earlier ones, and are not counted")
         if self.reused:
             lines.append(f"{self.reused} games were reused from the store")
+        for how, count in sorted(Counter(filter(None, self.games["stopped"])).items()):
+            lines.append(f"{count} games were stopped {how}")
         if summary["forfeits"]:
             lines.append(f"{summary['forfeits']} forfeits, such as: {next(filter(None, self.games['forfeit']))}")
         return [*lines, *self.notes]
@@ -209,6 +212,7 @@ class Row(NamedTuple):
     score: float
     turns: int
     forfeit: str
+    stopped: str
     a_seconds: float
     b_seconds: float
     a_slowest: float
@@ -268,6 +272,7 @@ def _row(pair: int, seat: int, record: Record) -> Row:
         score=0.5 if record.winner == 0 else float(record.winner == seat),
         turns=record.turns,
         forfeit=record.forfeit,
+        stopped=record.stopped,
         a_seconds=means[a],
         b_seconds=means[b],
         a_slowest=slowest[a],

@@ -22,25 +22,27 @@ from gametheory.core.protocols import (
     chances_of,
     describe,
     has_method,
-    has_usable_key,
     index_of,
     is_simultaneous,
-    key_of,
     moves_by_mover,
     offers,
     reward_of,
+    throws_dice,
 )
+from gametheory.core.streams import Stream
 from gametheory.errors import GameError, IllegalMoveError
-from gametheory.search.budget import MAX_DEPTH
 
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
 
 
 class PositionRules(Rules[Position, Move]):
-    """A step is recorded as the index of each mover's move among its moves, or of the outcome among the chances."""
+    """A step is recorded as the index of each mover's move among its moves, or of the outcome among the chances.
+
+    If the game throws its own dice, the seed of the step's generator comes last.
+    """
 
     name = "other games"
-    max_steps = MAX_DEPTH
+    may_be_endless = True
 
     def __init__(self, home: str) -> None:
         self._home = home
@@ -77,26 +79,23 @@ class PositionRules(Rules[Position, Move]):
             raise IllegalMoveError(f"{move!r} is not a legal move"[:300])
         return index
 
-    def advance(self, position: Position, choices: Sequence[int]) -> Transition[Position]:
-        refuse_to_peek(position)  # the start may have been of a class that hides nothing
-        moves = tuple(self.chosen(position, choices).values())
-        reward = reward_of(position, moves)
-        return Transition(checked_move(position, moves), list(choices), reward)
+    def advance(self, position: Position, choices: Sequence[int], dice: random.Random) -> Transition[Position]:
+        return self._step(position, [*choices, dice.getrandbits(53)] if throws_dice(position) else list(choices))
 
-    def chosen(self, position: Position, choices: Sequence[Move]) -> dict[int, Move]:
+    def _step(self, position: Position, record: Sequence[Move]) -> Transition[Position]:
+        refuse_to_peek(position)  # the start may have been of a class that hides nothing
+        moves = tuple(self.chosen(position, record).values())
+        reward = reward_of(position, moves)
+        after = checked_move(position, moves, Stream(record[-1]) if len(record) > len(moves) else None)
+        return Transition(after, record, reward)
+
+    def chosen(self, position: Position, record: Sequence[Move]) -> dict[int, Move]:
         """Each mover's move, from what `accept` made of it."""
-        movers = zip(_whose_turn(position), choices, strict=True)
+        movers = zip(_whose_turn(position), record, strict=False)
         return {player: legal_moves(position, player)[index] for player, index in movers}
 
-    def winner(self, end: Position, rewards: float) -> int:
-        return _ahead(checked_number("score", end.score()) + checked_number("reward", rewards))
-
-    def winner_of_endless(self, positions: Sequence[Position], rewards: float) -> int:
-        """A game that has been going round a loop has no score, so the rewards decide it."""
-        keys = [key for key in map(key_of, positions) if has_usable_key(key)]
-        if len(set(keys)) == len(keys):
-            return super().winner_of_endless(positions, rewards)
-        return _ahead(checked_number("reward", rewards))
+    def lead(self, position: Position) -> float:
+        return checked_number("score", position.score())
 
     def moves_in(self, position: Position, record: Sequence[int]) -> dict[int, Move]:
         return {} if chances_of(position) else self.chosen(position, record)
@@ -104,7 +103,7 @@ class PositionRules(Rules[Position, Move]):
     def follow(self, position: Position, record: Sequence[int]) -> Position:
         if chances := chances_of(position):
             return chances[record[0]][1]
-        return self.advance(position, record).position
+        return self._step(position, record).position
 
     def describe(self, position: Position, move: Move) -> str:
         return describe(position, move)
@@ -154,18 +153,14 @@ class UnlistedRules(PositionRules):
     def accept(self, position: Position, player: int, move: Move) -> Move:
         return move.copy() if isinstance(move, list | np.ndarray) else move  # a bot may use its buffer again
 
-    def chosen(self, position: Position, choices: Sequence[Move]) -> dict[int, Move]:
-        return dict(enumerate(choices, 1))
+    def chosen(self, position: Position, record: Sequence[Move]) -> dict[int, Move]:
+        return dict(enumerate(record[:2], 1))
 
     def to_stored(self, steps: list[Json]) -> Json:
         return _to_json(steps)
 
     def from_stored(self, stored: Json) -> list[Json]:
         return list(_from_json(stored))
-
-
-def _ahead(result: float) -> int:
-    return {1: 1, 0: 0, -1: 2}[int(np.sign(result))]
 
 
 def _whose_turn(position: Position) -> tuple[int, ...]:

@@ -19,10 +19,12 @@ class Replay(Generic[State]):
     Attributes:
         moves: In Planet Wars, both players' orders on each turn. In other games, the index of each mover's
             choice among its moves, or of the outcome among the chances. If the game lists no moves, the moves.
+            If it throws its own dice, their seed follows.
         winner: 1 or 2, 0 for a draw, or None if the game is unfinished.
         forfeit: The reason, if the game ended that way.
         seconds: Each player's time for each of its moves.
         used_chance: Whether the game or a player drew a random number.
+        stopped: How the referee stopped the game, if it did: "by the judge", "at the limit on turns" or "in a loop".
     """
 
     rules: AnyRules
@@ -33,6 +35,7 @@ class Replay(Generic[State]):
     forfeit: str = ""
     seconds: tuple[list[float], list[float]] = field(default_factory=lambda: ([], []))
     used_chance: bool = False
+    stopped: str = ""
 
     _repr_html_ = display.notebook_view
 
@@ -70,5 +73,5 @@ class Replay(Generic[State]):
     def __repr__(self) -> str:
         first, second = self.names
         result = {None: "unfinished", 0: "a draw", 1: f"{first} won", 2: f"{second} won"}[self.winner]
-        reason = f" ({self.forfeit})" if self.forfeit else ""
+        reason = f" ({self.forfeit})" if self.forfeit else f" (stopped {self.stopped})" * bool(self.stopped)
         return f"{first} v {second}: {result} after {len(self.moves)} turns{reason}"

@@ -9,7 +9,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from gametheory.core.policies import Answer
 from gametheory.core.protocols import Move, MoveGenerator
-from gametheory.errors import LimitError
 
 State = TypeVar("State")
 Choice = TypeVar("Choice")  # one player's move, once the rules have accepted it
@@ -70,7 +69,7 @@ class Rules(ABC, Generic[State, Choice]):
     """How a kind of game is refereed, replayed and stored, and which built-in players it has."""
 
     name: str
-    max_steps: float
+    may_be_endless: bool
     lists_moves = True
 
     @property
@@ -113,16 +112,12 @@ class Rules(ABC, Generic[State, Choice]):
         """`move` as `advance` takes it, or an IllegalMoveError that says what is wrong with it."""
 
     @abstractmethod
-    def advance(self, position: State, choices: Sequence[Choice]) -> Transition[State]:
-        """The step in which each of the movers makes its choice."""
+    def advance(self, position: State, choices: Sequence[Choice], dice: random.Random) -> Transition[State]:
+        """The step in which each of the movers makes its choice. `dice` are for a game that throws its own."""
 
     @abstractmethod
-    def winner(self, end: State, rewards: float) -> int | None:
-        """1 or 2, or 0 for a draw. `rewards` is what player 1 collected on the way."""
-
-    def winner_of_endless(self, positions: Sequence[State], rewards: float) -> int:
-        """As `winner`, for a game that has passed `max_steps`."""
-        raise LimitError(f"the game went on for over {self.max_steps:,} moves")
+    def lead(self, position: State) -> float:
+        """Player 1's result, without rewards, if the game ends here. Its sign decides the winner."""
 
     @abstractmethod
     def moves_in(self, position: State, record: Json) -> dict[int, Move]:

@@ -16,7 +16,7 @@ from gametheory._runtime.workers import THIS_PROCESS, Pool
 from gametheory.arena import store as stores
 from gametheory.arena.bots import Bot
 from gametheory.arena.copies import CopyError, Holdings, dumps, loads
-from gametheory.arena.referee import check_bots, referee_game
+from gametheory.arena.referee import Ending, check_bots, referee_game
 from gametheory.arena.registry import Registry
 from gametheory.arena.rules import AnyRules
 from gametheory.arena.store import Record, Store, digest, pack
@@ -79,17 +79,17 @@ class Fixture(NamedTuple):
     seat: int
     seed: int
     code: str
-    settings: str
+    settings: Sequence[object]
     key: str
 
 
 class Lineup:
-    """What a process needs to play a match's games: the bots, and the game's own objects, which are `shared`."""
+    """What a process needs to play a match's games: the bots, the ending, and the game's `shared` objects."""
 
-    def __init__(self, bots: Sequence[Bot], shared: Sequence[object]) -> None:
-        self.bots, self.shared, self._game = bots, shared, Holdings(shared)
+    def __init__(self, bots: Sequence[Bot], ending: Ending, shared: Sequence[object]) -> None:
+        self.bots, self.ending, self.shared, self._game = bots, ending, shared, Holdings(shared)
         self._copiers = [bot.copier(shared) for bot in bots]
-        self._is_built_in = self._game.is_built_in and all(not bot.calls_users_code for bot in bots)
+        self._is_built_in = self._game.is_built_in and not (ending.judge or any(bot.calls_users_code for bot in bots))
 
     def play(self, fixture: Fixture, position: object) -> Record:
         """Play one game, with a fresh copy of each bot."""
@@ -99,15 +99,17 @@ class Lineup:
         with contextlib.nullcontext() if self._is_built_in else IN_USE:
             first, second = (copy(2 * fixture.seed + seat) for seat, copy in enumerate(copiers))
             bots = first.thing, second.thing
-            replay = referee_game(rules, bots, position, fixture.seed, games_own, first.generators, second.generators)
+            own = games_own, first.generators, second.generators
+            replay = referee_game(rules, bots, position, fixture.seed, self.ending, *own)
         assert replay.winner is not None
         moves, (first_times, second_times) = pack(rules.to_stored(replay.moves)), replay.seconds
+        ending = self.ending.settings() | ({"stopped": replay.stopped} if replay.stopped else {})
         return Record(
             key=fixture.key,
             code=fixture.code,
             first=bots[0].name,
             second=bots[1].name,
-            settings=fixture.settings,
+            settings=json.dumps([*fixture.settings, ending] if ending else fixture.settings, default=repr),
             seed=fixture.seed,
             start=json.dumps(rules.to_json(position)),
             winner=replay.winner,
@@ -127,7 +129,7 @@ class Parcel:
     """A Lineup on its way to the workers. Each opens it once."""
 
     def __init__(self, lineup: Lineup) -> None:
-        self._pickled = dumps((lineup.bots, lineup.shared))
+        self._pickled = dumps((lineup.bots, lineup.ending, lineup.shared))
         self._code = stores.our_code()
 
     def __getstate__(self) -> dict[str, object]:
@@ -138,8 +140,7 @@ class Parcel:
     def _lineup(self) -> Lineup:
         if stores.our_code() != self._code:
             raise GameError("a worker has another version of gametheory, so its games would not be comparable")
-        bots, shared = loads(self._pickled).thing
-        return Lineup(bots, shared)
+        return Lineup(*loads(self._pickled).thing)
 
     def play(self, fixture: Fixture, start: bytes) -> Record:
         return self._lineup.play(fixture, loads(start, self._lineup.shared).thing)
@@ -148,18 +149,18 @@ class Parcel:
 class Pairing:
     """Two bots and their starts. It refuses at once a bot that cannot play from a start that is already known."""
 
-    def __init__(self, a: Bot, b: Bot, starts: Starts) -> None:
+    def __init__(self, a: Bot, b: Bot, starts: Starts, ending: Ending) -> None:
         self.a, self.b, self.starts = a, b, starts
         for start in starts.known:
             self._check(start)
         game = Holdings([start.position for start in starts.known])
         with seeded(0, game.generators), left_unchanged(starts[0].position):
             pass  # its trial of a few moves is all that is wanted
-        self.lineup = Lineup((a, b), game.objects)
-        self.is_built_in = a.is_built_in and b.is_built_in and game.is_built_in
-        self._settings = a.settings(), b.settings()
+        self.lineup = Lineup((a, b), ending, game.objects)
+        self.is_built_in = a.is_built_in and b.is_built_in and game.is_built_in and ending.judge is None
+        self._settings, self._ending = (a.settings(), b.settings()), ending.settings()
         names = None if self.is_built_in else (a.name, b.name)
-        self.key = digest((stores.our_code(), names, self._settings, starts.first_seed, starts[0].key))
+        self.key = digest((stores.our_code(), names, self._settings, self._ending, starts.first_seed, starts[0].key))
 
     def choose_run(self, store: Store, reuse: bool | None) -> int:
         """The run whose games count. Nothing can tell if a user's code has changed, so that begins a new one."""
@@ -182,8 +183,8 @@ class Pairing:
             for seat, settings in enumerate([self._settings, self._settings[::-1]], 1):
                 # Each seat has its own seed, or a bot playing itself would only replay the first game.
                 seed = 2 * (self.starts.first_seed + pair) + seat - 1
-                key = f"{start.key}-{digest((code, settings, seed, owner))}"
-                yield Game(start, Fixture(start.rules, seat, seed, code, json.dumps(settings, default=repr), key))
+                key = f"{start.key}-{digest((code, settings, self._ending, seed, owner))}"
+                yield Game(start, Fixture(start.rules, seat, seed, code, settings, key))
 
     def _check(self, start: Start) -> None:
         check_bots(start.rules, (self.a, self.b), start.position)

@@ -51,9 +51,14 @@ class Record(NamedTuple):
     moves_digest: str
     moves: bytes
 
+    @property
+    def stopped(self) -> str:
+        _, _, *endings = json.loads(self.settings)
+        return str(endings[0].get("stopped", "")) if endings else ""
+
     def replay(self, rules: AnyRules, start: State) -> Replay[State]:
         moves = rules.from_stored(json.loads(zlib.decompress(self.moves)))
-        return Replay(rules, start, moves, (self.first, self.second), self.winner, self.forfeit)
+        return Replay(rules, start, moves, (self.first, self.second), self.winner, self.forfeit, stopped=self.stopped)
 
 
 SUMMARY = [name for name in Record._fields if name not in ("start", "moves")]

@@ -10,9 +10,11 @@ import pandas as pd
 from gametheory import display
 from gametheory.arena.matches import Match
 from gametheory.arena.statistics import Z
-from gametheory.matrix.entropy import max_entropy
+from gametheory.matrix.optimal import max_entropy
+from gametheory.matrix.solver import solve_many
 
 _ELO_A_LOGIT = 400 / math.log(10)
+_REDRAWS = 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,7 +23,8 @@ class Tournament:
 
     In `standings`, `elo` fits all the results at once, about a mean of 0, with a 95% `elo_margin`. A field
     padded with copies of one bot can tilt that. It cannot tilt `nash_average`, the score against the
-    maximum-entropy optimal mix of the field, which is `nash_weight`.
+    maximum-entropy optimal mix of the field, which is `nash_weight`. Each has a 95% interval, in the columns that
+    end in `_low` and `_high`.
     """
 
     matches: dict[tuple[str, str], Match]
@@ -61,18 +64,40 @@ def rank(matches: dict[tuple[str, str], Match]) -> Tournament:
         seconds[i, j], seconds[j, i] = summary["a_seconds"], summary["b_seconds"]
     elo, margin = _fit_elo(leads, pairs, noise)
     weights, _ = max_entropy(leads)
+    redrawn_weights, redrawn_averages = _redrawn(names, matches)
     others = len(names) - 1
     columns = {
         "score": 0.5 + leads.sum(axis=1) / others,
         "elo": elo,
         "elo_margin": margin,
-        "nash_weight": weights,
-        "nash_average": 0.5 + leads @ weights,
+        **_with_interval("nash_weight", weights, redrawn_weights),
+        **_with_interval("nash_average", 0.5 + leads @ weights, redrawn_averages),
         "seconds_a_move": seconds.sum(axis=1) / others,
     }
     standings = pd.DataFrame(columns, names).sort_values("elo", ascending=False)
     table = pd.DataFrame(np.where(pairs > 0, 0.5 + leads, np.nan), names, names)
     return Tournament(matches, table.loc[standings.index, standings.index], standings)
+
+
+def _redrawn(names: list[str], matches: dict[tuple[str, str], Match]) -> tuple[np.ndarray, np.ndarray]:
+    """Nash weights and averages of fields like this one: a Bayesian bootstrap of each match's pairs.
+
+    Half a pair more at each extreme leaves room for results that have not been seen.
+    """
+    random, leads = np.random.default_rng(0), np.zeros((_REDRAWS, len(names), len(names)))
+    for (a, b), match in matches.items():
+        i, j = names.index(a), names.index(b)
+        shares = random.gamma(np.add(match.pairs, [0.5, 0, 0, 0, 0.5]), size=(_REDRAWS, 5))
+        leads[:, i, j] = shares @ np.linspace(-0.5, 0.5, 5) / shares.sum(axis=1)
+        leads[:, j, i] = -leads[:, i, j]
+    # A redrawn field has only one optimal mix, so there is no need to look for the most even.
+    weights = solve_many(leads).row
+    return weights, 0.5 + np.einsum("kij,kj->ki", leads, weights)
+
+
+def _with_interval(name: str, found: np.ndarray, redrawn: np.ndarray) -> dict[str, np.ndarray]:
+    low, high = np.quantile(redrawn, [0.025, 0.975], axis=0)
+    return {name: found, f"{name}_low": np.minimum(low, found), f"{name}_high": np.maximum(high, found)}
 
 
 def _fit_elo(leads: np.ndarray, pairs: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

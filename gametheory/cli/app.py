@@ -204,6 +204,7 @@ def match(
     ] = None,
     maps: Annotated[Path | None, typer.Option(help="A map, or a folder of maps.", show_default="random maps")] = None,
     seed: int = 0,
+    turns: Annotated[int | None, typer.Option(help="Stop each game after so many turns; the leader wins.")] = None,
     sprt: Annotated[
         tuple[float, float] | None, typer.Option(help="Stop when one of these two Elo leads is accepted.")
     ] = None,
@@ -229,6 +230,7 @@ def match(
             games,
             starts=starts,
             seed=seed,
+            turns=turns,
             sprt=sprt,
             store=store,
             reuse=reuse,

@@ -74,10 +74,14 @@ def _place(planet: int, label: Label) -> dict[str, object]:
 
 @view.register
 def _cross_table(tournament: Tournament) -> str:
-    lines = [[*map(heading, ("", *tournament.cross_table.columns, "Elo (95%)", "Nash weight", "Nash average"))]]
+    lines = [
+        [*map(heading, ("", *tournament.cross_table.columns, "Elo (95%)", "Nash weight (95%)", "Nash average (95%)"))]
+    ]
     for name, scores in tournament.cross_table.iterrows():
         own = tournament.standings.loc[name]
-        ratings = f"{own.elo:+z.0f} ± {own.elo_margin:.0f}", *map(display.share, (own.nash_weight, own.nash_average))
+        ratings = [f"{own.elo:+z.0f} ± {own.elo_margin:.0f}"]
+        for column in "nash_weight", "nash_average":
+            ratings.append("{} ({} to {})".format(*(display.share(own[column + end]) for end in ("", "_low", "_high"))))
         lines.append([heading(name), *map(_score, scores), *map(cell, ratings)])
     return f"{table(lines)}<small>Each cell is the row's score against the column.</small>{as_html(tournament.notes)}"
 

@@ -138,7 +138,7 @@ def test_cancelled_games_are_reported_and_finished_ones_are_kept(tmp_path):
         return future
 
     path, player = tmp_path / "games.sqlite", gt.bot("random")
-    pairing = schedule.Pairing(player, player, schedule.Starts(REGISTRY, games.tic_tac_toe(), 8, 0))
+    pairing = schedule.Pairing(player, player, schedule.Starts(REGISTRY, games.tic_tac_toe(), 8, 0), schedule.Ending())
     with pytest.raises(ConnectionError, match="run the match again"):
         play_matches([pairing], workers.Pool(submit, 4), path)
     assert len(gt.stored_games(path)) == 4

@@ -1,6 +1,6 @@
 """Planet Wars as the arena referees and stores it."""
 
-import math
+import random
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -20,7 +20,7 @@ class PlanetWarsRules(HomeRules[State, list[Fleet]]):
     """Each player sees itself as player 1, as in the contest. A turn is recorded as both players' orders."""
 
     name = "Planet Wars"
-    max_steps = math.inf  # the position has its own last turn
+    may_be_endless = False  # the position has its own last turn
 
     @property
     def players(self) -> Mapping[str, BuiltInPlayer]:
@@ -43,13 +43,15 @@ class PlanetWarsRules(HomeRules[State, list[Fleet]]):
             raise IllegalMoveError(f"it returned {move!r}, not a list of orders")
         return position.fleets_for(player, move)
 
-    def advance(self, position: State, choices: Sequence[list[Fleet]]) -> Transition[State]:
+    def advance(self, position: State, choices: Sequence[list[Fleet]], dice: random.Random) -> Transition[State]:
         first, second = choices
         orders = [[(fleet.source, fleet.target, fleet.ships) for fleet in fleets] for fleets in choices]
         return Transition(position.launch(first + second), orders, 0.0)
 
-    def winner(self, end: State, rewards: float) -> int | None:
-        return end.winner
+    def lead(self, position: State) -> float:
+        if position.winner is None:
+            return position.total_ships(1) - position.total_ships(2)
+        return (0, 1, -1)[position.winner]
 
     def moves_in(self, position: State, record: Sequence[Orders]) -> dict[int, Orders]:
         return dict(enumerate(record, 1))
