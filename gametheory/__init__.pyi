@@ -18,6 +18,7 @@ from .api.solvers import solve as solve
 from .arena.statistics import log_likelihood_ratio as log_likelihood_ratio
 from .arena.statistics import rate as rate
 from .arena.store import stored_games as stored_games
+from .core.batched import batched as batched
 from .core.compiled import bits as bits
 from .core.compiled import compiled as compiled
 from .core.evaluators import each_position as each_position
@@ -65,3 +66,4 @@ from .search.nash.search import nash_search as nash_search
 from .search.playouts.evaluator import playouts as playouts
 from .search.policies import alphabeta_policy as alphabeta_policy
 from .search.policies import nash_policy as nash_policy
+from .search.survey import survey as survey

@@ -1,7 +1,7 @@
 """The moves that a search considers and what scores them, and the game that they make of a position."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from random import Random
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gametheory._runtime.kernel import is_ours
 from gametheory.core.checks import checked_move
-from gametheory.core.evaluators import BY_SCORE, checked_payoffs
+from gametheory.core.evaluators import BY_SCORE, evaluated_matrix
 from gametheory.core.protocols import (
     Evaluator,
     Move,
@@ -24,6 +24,7 @@ from gametheory.core.protocols import (
     has_usable_key,
     index_of,
     is_script,
+    is_simultaneous,
     key_of,
     name_of,
     offers,
@@ -56,7 +57,7 @@ class Candidates:
     @staticmethod
     def of(position: Position) -> "Candidates":
         """Those of a position that `as_position` returned. A game that was left whole has `ALL_MOVES`."""
-        return position._candidates if isinstance(position, Lookahead) else ALL_MOVES
+        return position._candidates if isinstance(position, Lookahead | EvaluatedTurns) else ALL_MOVES
 
     @property
     def are_all_moves(self) -> bool:
@@ -66,6 +67,8 @@ class Candidates:
         """The game of these candidates from the game's own `position`, for a search to take."""
         if self.are_all_moves and self.evaluate is None:
             return position  # so a compiled game stays compiled
+        if not is_simultaneous(position) and has_method(position, "play"):
+            return (_EvaluatedTurnsWithDice if throws_dice(position) else EvaluatedTurns)(self, position)
         kind = _LookaheadWithDice if throws_dice(position) else Lookahead
         return kind(self if position is self.root else replace(self, root=position))
 
@@ -85,7 +88,7 @@ class Candidates:
 
     def payoffs(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> NDArray[np.floating]:
         """Player 1's payoff for every pair of moves, one turn ahead of the game's own `position`."""
-        return checked_payoffs(self.evaluate or BY_SCORE, position, rows, cols)
+        return evaluated_matrix(self.evaluate or BY_SCORE, position, rows, cols)
 
     def _has_ended(self, position: UsersPosition) -> bool:
         """Whether the game itself says so. One that cannot list its moves leaves it to `moves`."""
@@ -125,7 +128,7 @@ ALL_MOVES = Candidates()
 
 def own_position(position: Position) -> UsersPosition:
     """The game's own position, which is what results hold and users' functions are given."""
-    return position.position if isinstance(position, Lookahead) else position
+    return position.position if isinstance(position, Lookahead | EvaluatedTurns) else position
 
 
 @dataclass(slots=True)
@@ -156,8 +159,6 @@ class Lookahead:
         cell: tuple[int, int] = (0, 0),
         path: tuple[int, ...] = (),
     ) -> None:
-        if parent is None and isinstance(candidates, Recipe):  # leftover
-            candidates = replace(candidates, evaluate=candidates.evaluator)
         self._candidates, self._parent, self._cell, self._path = candidates, parent, cell, path
         self._node: _Node | None = None
         self._has_result = False  # a finished game's own score is better than any evaluator's
@@ -261,15 +262,6 @@ class Lookahead:
     def __repr__(self) -> str:
         return repr(self.position)
 
-    def candidates(self, player: int) -> Sequence[Move]:  # leftover
-        return self.offered()[player - 1]
-
-    @property
-    def recipe(self) -> "Recipe":  # leftover
-        given = self._candidates
-        is_own = given.score and getattr(given.evaluate, "__self__", None) is getattr(given.score, "__self__", given)
-        return replace(Recipe(**vars(given)), evaluate=None if is_own else given.evaluate, evaluator=given.evaluate)
-
 
 class _LookaheadWithDice(Lookahead):
     __slots__ = ()
@@ -282,6 +274,40 @@ class _LookaheadWithDice(Lookahead):
 
 
 @dataclass(frozen=True)
-class Recipe(Candidates):  # leftover
-    evaluator: Evaluator | None = None
-    candidates = Candidates.moves_at
+class EvaluatedTurns:
+    """A `TurnPosition` whose score comes from the batched evaluator of its candidates."""
+
+    _candidates: Candidates = field(compare=False)
+    position: UsersPosition
+
+    def player(self) -> int:
+        return self.position.player()
+
+    def moves(self) -> Sequence[Move]:
+        return self.position.moves()
+
+    def play(self, move: Move) -> "EvaluatedTurns":
+        return replace(self, position=checked_move(self.position, (move,)))
+
+    def score(self) -> float:
+        return self._candidates.evaluate.values([self.position]).item()  # type: ignore[union-attr]
+
+    def reward(self, move: Move) -> float:
+        return reward_of(self.position, (move,))
+
+    def chances(self) -> list[tuple[float, "EvaluatedTurns"]]:
+        return [(chance, replace(self, position=after)) for chance, after in chances_of(self.position)]
+
+    def key(self) -> Hashable:
+        return self.position
+
+    def describe(self, move: Move) -> str:
+        return describe(self.position, move)
+
+    def __repr__(self) -> str:
+        return repr(self.position)
+
+
+class _EvaluatedTurnsWithDice(EvaluatedTurns):
+    def play(self, move: Move, random: Random | None = None) -> EvaluatedTurns:
+        return replace(self, position=checked_move(self.position, (move,), random))

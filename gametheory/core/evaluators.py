@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametheory.core.checks import check_is_new, checked_chances, is_number
-from gametheory.core.protocols import Evaluator, Move, UsersPosition, describe, name_of, reward_of
+from gametheory.core.probe import throws
+from gametheory.core.protocols import Evaluator, Move, UsersPosition, describe, name_of, reward_of, throws_dice
 from gametheory.errors import GameError
 
 
@@ -42,23 +43,31 @@ class EachPosition:
         return f"each_position({name_of(self.value)})"
 
     def __call__(self, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]) -> list[list[float]]:
-        return [[self._cell(position, (row, col)) for col in cols] for row in rows]
+        cell = self._sampled_cell if throws_dice(position) else self._cell
+        return [[_with_reward(position, (row, col), cell(position, (row, col))) for col in cols] for row in rows]
 
     def _cell(self, position: UsersPosition, moves: tuple[Move, Move]) -> float:
         after = position.step(*moves)
         check_is_new(position, after)
-        worth = self._expected(after)
-        # What is not a number is passed on as it is, for `checked_payoffs` to name with its cell.
-        return reward_of(position, moves) + worth if is_number(worth) else worth
+        return self._expected(after)
+
+    def _sampled_cell(self, position: UsersPosition, moves: tuple[Move, Move]) -> float:
+        [afters] = throws(position, [moves])
+        return self._mean([(1 / len(afters), after) for after in afters])
 
     def _expected(self, position: UsersPosition) -> float:
-        outcomes = checked_chances(position)
-        if not outcomes:
-            return self.value(position)
+        return self._mean(outcomes) if (outcomes := checked_chances(position)) else self.value(position)
+
+    def _mean(self, outcomes: Sequence[tuple[float, UsersPosition]]) -> float:
         worths = [(chance, self._expected(after)) for chance, after in outcomes]
         if faulty := [worth for _, worth in worths if not is_number(worth)]:
             return faulty[0]
         return sum(chance * worth for chance, worth in worths)
+
+
+def _with_reward(position: UsersPosition, moves: tuple[Move, Move], worth: float) -> float:
+    """What is not a number is passed on as it is, for `evaluated_matrix` to name with its cell."""
+    return reward_of(position, moves) + worth if is_number(worth) else worth
 
 
 def _score(position: UsersPosition) -> float:
@@ -69,7 +78,7 @@ BY_SCORE = EachPosition(_score)
 """The evaluator that stands where the caller gives none."""
 
 
-def checked_payoffs(
+def evaluated_matrix(
     evaluate: Evaluator, position: UsersPosition, rows: Sequence[Move], cols: Sequence[Move]
 ) -> NDArray[np.floating]:
     """`evaluate`'s matrix, or an error that names the function and, if one is at fault, the cell."""
@@ -104,3 +113,6 @@ def checked_payoffs(
         )
     # A copy, since an evaluator may use one buffer for all its answers.
     return np.array(payoffs, np.float64, order="C")
+
+
+checked_payoffs = evaluated_matrix  # leftover

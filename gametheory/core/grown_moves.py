@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
-from gametheory.core.evaluators import checked_payoffs
+from gametheory.core.evaluators import evaluated_matrix
 from gametheory.core.protocols import Evaluator, Move, MoveGenerator, UsersPosition
 from gametheory.errors import GameError, whole_number
 from gametheory.matrix.double_oracle import RestrictedGame, played
@@ -70,7 +70,7 @@ class Grower:
     __name__ = "grown_moves"
 
     def __init__(self, plan: GrownMoves, start: MoveGenerator, evaluate: Evaluator) -> None:
-        self._plan, self._start, self._evaluate = plan, start, evaluate
+        self._plan, self.start, self._evaluate = plan, start, evaluate
         self._position: UsersPosition = None
         self._sides: list[list[Move]] = []
 
@@ -80,10 +80,10 @@ class Grower:
         return self._sides[player - 1]
 
     def _grow(self, position: UsersPosition) -> list[list[Move]]:
-        rows, cols = (list(self._start(position, player))[: self._plan.most] for player in (1, 2))
+        rows, cols = (list(self.start(position, player))[: self._plan.most] for player in (1, 2))
         if not rows or not cols:
             return [rows, cols]
-        game = RestrictedGame(partial(checked_payoffs, self._evaluate, position), rows, cols)
+        game = RestrictedGame(partial(evaluated_matrix, self._evaluate, position), rows, cols)
         best_row, best_col = (partial(self.respond, position, player) for player in (1, 2))
         while True:
             shape = game.payoffs.shape

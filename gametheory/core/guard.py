@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 
 from gametheory._runtime.kernel import is_ours
+from gametheory.core.batched import Batched
 from gametheory.core.candidates import Candidates, own_position
 from gametheory.core.checks import (
     BOUND_RULE,
@@ -112,7 +113,7 @@ def left_unchanged(position: UsersPosition, turns: int = _TURNS_TRIED[0]) -> con
 def _turns_played(position: Position, turns: int) -> int:
     """The last turn is the evaluator's, which may do as it likes with dice."""
     evaluate = Candidates.of(position).evaluate
-    return turns if evaluate is None or isinstance(evaluate, EachPosition) else max(0, turns - 1)
+    return turns if evaluate is None or isinstance(evaluate, EachPosition | Batched) else max(0, turns - 1)
 
 
 class _Answers(NamedTuple):
@@ -347,7 +348,9 @@ def _draws_harmlessly(start: Position, turns: int) -> bool:
         if chances_of(position):
             return
         sides = moves_by_mover(position) if lists_moves else [candidates.moves_at(position, side) for side in (1, 2)]
-        if candidates.evaluate and len(sides[0]):
+        if isinstance(candidates.evaluate, Batched):
+            candidates.evaluate.values([position])
+        elif candidates.evaluate and len(sides[0]):
             candidates.payoffs(position, sides[0][:1], sides[1][:1])
 
     return any(_watched(functools.partial(consider, position))[1] for position in positions)

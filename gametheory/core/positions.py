@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gametheory.core.batched import Batched
 from gametheory.core.candidates import ALL_MOVES, Candidates
 from gametheory.core.candidates import own_position as own_position
 from gametheory.core.checks import refuse_to_peek
@@ -72,7 +73,8 @@ def refuse_unused(
     if settings is not None and moves is not None and evaluate is not None and not isinstance(moves, GrownMoves):
         raise GameError("settings= is for the game's own moves and evaluation, and moves= and evaluate= replace both")
     ends_by_score = has_method(position, "score") and not offers(position, "default_parts")
-    if evaluate is not None and ends_by_score and not has_limit and not isinstance(moves, GrownMoves):
+    has_no_use = ends_by_score or isinstance(evaluate, Batched)
+    if evaluate is not None and has_no_use and not has_limit and not isinstance(moves, GrownMoves):
         raise GameError("evaluate= scores the last turn before a limit, and this search has none, so give a depth")
 
 
@@ -87,6 +89,8 @@ def _has_more_moves(position: UsersPosition, most: int | None) -> bool:
 def _playing_on(position: UsersPosition, moves: MoveGenerator | None, evaluate: Evaluator | None) -> Evaluator | None:
     """An evaluator that plays later turns needs the caller's `moves` in a game that lists none."""
     listing = moves.start if isinstance(moves, GrownMoves) else moves
+    if isinstance(evaluate, Batched) and listing:
+        return replace(evaluate, candidates=Candidates(listing))
     with_moves = getattr(evaluate, "with_moves", None)
     return with_moves(listing) if with_moves and listing and not has_method(position, "moves") else evaluate
 
@@ -114,10 +118,14 @@ def require_simultaneous(position: Position, otherwise: str) -> SimultaneousPosi
 
 def check_methods(position: object, moves: MoveGenerator | None = None, evaluate: Evaluator | None = None) -> None:
     """The caller's functions take the place of some of the game's."""
-    if moves is None and evaluate is None and not is_simultaneous(position):
+    is_in_turns = not is_simultaneous(position) and (has_method(position, "play") or not (moves or evaluate))
+    if is_in_turns and (moves or not isinstance(evaluate, Batched | None)):
+        raise GameError(
+            "moves= and evaluate= are for games in which both players move at once. A game in turns takes only "
+            "evaluate=gt.batched(...) or a learnt value"
+        )
+    if is_in_turns:
         needed = ["player", "moves", "play", "score"]
-    elif not is_simultaneous(position) and has_method(position, "play"):
-        raise GameError("moves= and evaluate= are for games in which both players move at once")
     else:
         has_moves = moves.start if isinstance(moves, GrownMoves) else moves
         needed = ([] if has_moves else ["moves"]) + ([] if evaluate else ["step", "score"])

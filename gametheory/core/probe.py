@@ -3,14 +3,17 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from gametheory.core.checks import checked_chances
+from gametheory.core.checks import checked_chances, checked_move
 from gametheory.core.protocols import Move, Position, after_moves, has_ended, has_usable_key, key_of, moves_by_mover
+from gametheory.core.streams import Stream
 
+SAMPLES = 256  # of a cell, unless a search says otherwise
+_DRAWS_A_SAMPLE = 2**24
 _LONGEST_RUN_OF_CHANCE = 10_000
 _LONGEST_LINE, _MOST_RETRIES, _MOST_REPEATS = 1024, 4, 20
 _MOST_TURNS_SAMPLED = 400_000
@@ -48,6 +51,24 @@ def random_line(
             turns, run_of_chance = turns - 1, 0
         yield step
         position = step.after
+
+
+def throws(
+    position: Position, choices: Iterable[Sequence[Move]], samples: int = SAMPLES, seed: int = 0
+) -> Iterator[list[Position]]:
+    """For each choice of moves, where so many throws of the game's own dice lead, or one position if none was thrown.
+
+    The k-th throws of all the choices have the same random numbers.
+    """
+    stream = Stream()
+    for moves in choices:
+        afters = []
+        for sample in range(samples):
+            stream.place[0] = seed + sample * _DRAWS_A_SAMPLE
+            afters.append(checked_move(position, moves, stream))
+            if stream.place[0] == seed:
+                break
+        yield afters
 
 
 def has_more_positions(

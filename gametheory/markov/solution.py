@@ -11,10 +11,10 @@ from gametheory._runtime.kernel import is_ours
 from gametheory.core.compiled import is_compiled
 from gametheory.core.policies import Mixed, TrustedPolicy
 from gametheory.core.protocols import Move, UsersPosition, has_usable_key, is_simultaneous, labels_of
+from gametheory.core.walk import Walk, identity_of
 from gametheory.errors import GameError, player_number
 from gametheory.markov.bellman import matrix_at
 from gametheory.markov.equilibria import Equilibrium
-from gametheory.markov.from_position import Walk, identity_of
 from gametheory.markov.game import MarkovGame, StatePosition
 from gametheory.markov.responses import ROUNDING
 from gametheory.matrix.game import MatrixGame
@@ -164,7 +164,7 @@ class MarkovSolution:
         state = self.state_of(position)
         if self._walk is None or position is self._walk.positions[state]:
             return matrix_at(self.game, discount, values, state)
-        cells = self._walk.cells(position)
+        cells = self._walk.turn(position).cells
         payoffs = [now + discount * sum(p * values[k] for k, p in later.items()) for now, later in cells]
         return np.reshape(payoffs, self.game.shapes[state])
 

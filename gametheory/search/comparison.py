@@ -1,5 +1,6 @@
 """The main job: a position's payoff matrix, its value V, and alpha-beta's two values beside it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from gametheory.core.candidates import Candidates, own_position
 from gametheory.core.checks import checked_chances
-from gametheory.core.guard import exactly
+from gametheory.core.guard import exactly, guarded
+from gametheory.core.levels import Backup
 from gametheory.core.positions import candidates_for, refuse_unused, require_simultaneous, simultaneous_form
 from gametheory.core.protocols import (
     Evaluator,
@@ -19,6 +21,7 @@ from gametheory.core.protocols import (
     labels_of,
 )
 from gametheory.core.turns import InTurns
+from gametheory.core.walk import Walk
 from gametheory.errors import GameError, whole_number
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.markov.game import MarkovGame
@@ -26,6 +29,7 @@ from gametheory.markov.solver import checked_discount, solve_game, solve_markov,
 from gametheory.matrix.conversion import as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import as_floats
+from gametheory.matrix.sampled.confidence import Interval
 from gametheory.matrix.sampled.result import Estimate
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
@@ -34,10 +38,17 @@ from gametheory.search.alphabeta.search import search_turns
 from gametheory.search.budget import TO_THE_END, Budget, plies_in
 from gametheory.search.comparison_result import Choice, Comparison
 from gametheory.search.evaluators import SampledEvaluator
+from gametheory.search.levels import Dice, LevelSearch, goes_by_levels, in_haste
 from gametheory.search.nash.search import NashSearch
-from gametheory.search.reach import Reach
+from gametheory.search.reach import Reach, rounding_of
 from gametheory.search.runner import EndlessError
 from gametheory.search.strategies import moves_on_offer, pure_strategy
+
+_IN_TURNS = "the players take turns in this game, so alpha-beta finds V itself: use gt.alphabeta"
+
+
+class GameOverError(GameError):
+    """There is nothing to compare."""
 
 
 def compare(
@@ -50,11 +61,14 @@ def compare(
     method: str = "auto",
     settings: object = None,
     discount: float = 1.0,
+    samples: int | None = None,
+    seed: int | None = None,
 ) -> Comparison:
     """Score both players' moves into a payoff matrix, solve it, and set V beside alpha-beta's values.
 
     Args:
-        state: A position in which both players move at once, or a matrix as `solve` takes it.
+        state: A position in which both players move at once, or a matrix as `solve` takes it. If chance acts next,
+            the values are averages over its outcomes.
         candidates: The most moves a side: by default 12 for Planet Wars, and all of them for other games. A game's own
             list is cut short only on the first turn.
         depth: How many turns to search before positions are scored, or None for the whole game.
@@ -62,10 +76,13 @@ def compare(
             the game need not list its own. `gt.grown_moves` finds them by double oracle.
         evaluate: `evaluate(position, rows, cols)` gives player 1's payoff for every pair of moves, as one array
             of shape (len(rows), len(cols)). By default a cell is the reward and the next position's `score()`.
-            `gt.each_position`, `gt.playouts` and `gt.sampled` make evaluators.
+            `gt.each_position`, `gt.batched`, `gt.playouts` and `gt.sampled` make evaluators.
         method: The solver, as for `solve`.
         settings: For the game's own moves and evaluation, such as `pw.Settings(horizon=20)`.
         discount: As for `gt.solve_markov`. Below 1, the whole game is solved, so it takes no depth.
+        samples: For a game that throws its own dice, how often to throw them for each cell on each turn. By default
+            from 4 to 256: as many as a few hundred thousand moves in all will pay for.
+        seed: For those throws. By default 0.
 
     Returns:
         A `Comparison`, in which `maximin` <= `value` <= `minimax`. All are player 1's.
@@ -79,22 +96,45 @@ def compare(
     discount = checked_discount(discount, None if depth == 1 else depth)
     position: UsersPosition = state.position() if isinstance(state, MarkovGame) else simultaneous_form(state)
     if moves is None and evaluate is None and _is_matrix(position):
-        if candidates is not None or settings is not None or depth not in (1, None) or discount < 1:
-            raise GameError("a matrix is one whole turn, so it takes no candidates, settings, depth or discount")
+        if (candidates, settings, samples, seed) != (None,) * 4 or depth not in (1, None) or discount < 1:
+            raise GameError(
+                "a matrix is one whole turn, so it takes no candidates, settings, depth or discount, and no samples"
+            )
         return _compare_matrix(as_game(position), method)
-    chosen = candidates_for(position, candidates, settings, moves, evaluate)
+    if not isinstance(position, type) and checked_chances(position):
+
+        def each(outcome: UsersPosition) -> Comparison:
+            return compare(
+                outcome,
+                candidates,
+                depth,
+                moves=moves,
+                evaluate=evaluate,
+                method=method,
+                settings=settings,
+                discount=discount,
+                samples=samples,
+                seed=seed,
+            )
+
+        return _averaged(position, candidates_for(position, None, settings, moves, evaluate), depth, each)
+    chosen, dice = candidates_for(position, candidates, settings, moves, evaluate), Dice(samples, seed)
     refuse_unused(position, settings, moves, evaluate, has_limit=depth is not None)
     game = _playable(position, chosen.remembered() if turns > 1 and (moves or evaluate) else chosen)
     position = own_position(game)  # a bot may pass a game that is already over its candidates
+    by_levels = depth is not None and discount == 1 and goes_by_levels(game, turns)
+    dice.check(game, by_levels)
     if discount < 1:
         return _compare_with_loops(position, game, discount, method)
 
     def search() -> tuple[_Cells, _Bracket]:
+        if by_levels:
+            return _by_levels(game, turns, dice)
         cells = _evaluated(position, game, turns)
         return cells, _alphabeta_in_matrix(cells.matrix) if turns == 1 else _alphabeta_in_game(game, turns)
 
     try:
-        cells, bracket = exactly(search, game, turns)
+        cells, bracket = (guarded if by_levels else exactly)(search, game, turns)
     except EndlessError:
         if depth is not None:
             raise
@@ -104,15 +144,35 @@ def compare(
 
 def _playable(position: UsersPosition, candidates: Candidates) -> SimultaneousPosition:
     """The game of `candidates` from `position`, if it has a matrix there."""
-    game = require_simultaneous(
-        candidates.over(position), "the players take turns in this game, so alpha-beta finds V itself: use gt.alphabeta"
-    )
-    if checked_chances(position):
-        raise GameError("chance moves first here, so there is no matrix yet: compare one of position.chances()")
+    game = require_simultaneous(candidates.over(position), _IN_TURNS)
     if not len(moves_on_offer(game)[0]):
         cause = ", or moves= gave none" if candidates.moves else ""
-        raise GameError(f"the game is over{cause}, so there are no moves to compare")
+        raise GameOverError(f"the game is over{cause}, so there are no moves to compare")
     return game
+
+
+def _averaged(
+    position: UsersPosition, candidates: Candidates, depth: int | None, each: Callable[[UsersPosition], Comparison]
+) -> Comparison:
+    """Where chance acts nobody has a choice, so the matrix is one cell."""
+    require_simultaneous(candidates.over(position), _IN_TURNS)
+    walk = Walk(position, candidates, key=None)
+    paid, chances = walk.resolved(position)
+    outcomes = [(chance, each(walk.positions[state])) for state, chance in chances.items()]
+    figures = np.reshape([[one.maximin, one.value, one.minimax, *one.interval] for _, one in outcomes], (-1, 5))
+    maximin, value, minimax, low, high = (paid + np.array([*chances.values()]) @ figures).tolist()
+    reaches = [one.reach for _, one in outcomes]
+    cells = _Cells(
+        MatrixGame([[value]], ["wait"], ["wait"]),
+        Reach(all(r.to_the_end for r in reaches), all(r.all_moves for r in reaches), any(r.sampled for r in reaches)),
+        rounding=max(
+            [rounding_of(float(np.abs(figures[:, :3]).max(initial=0))), *(one.rounding for _, one in outcomes)]
+        ),
+        interval=(low, high) if low < high else None,
+    )
+    first, second = (sum(one.looked_at[order] for _, one in outcomes) for order in (0, 1))
+    bracket = _Bracket(maximin, minimax, 0, 0, 0, (first, second))
+    return replace(_side_by_side(position, depth, cells, solve(cells.matrix), bracket), outcomes=outcomes)
 
 
 def _compare_with_loops(
@@ -157,6 +217,8 @@ class _Cells(NamedTuple):
     reach: Reach
     estimate: Estimate | None = None
     rounding: float = 0.0
+    interval: Interval | None = None
+    samples: int | None = None
 
 
 def _evaluated(position: UsersPosition, game: SimultaneousPosition, turns: int) -> _Cells:
@@ -166,7 +228,7 @@ def _evaluated(position: UsersPosition, game: SimultaneousPosition, turns: int) 
         if turns != 1:
             raise GameError("sampled cells give an honest interval on V only at depth=1; let them look further instead")
         estimate = candidates.evaluate.estimate(position, rows, cols)
-        return _Cells(estimate.matrix, Reach.of(game, to_the_end=False), estimate)
+        return _Cells(estimate.matrix, Reach.of(game, to_the_end=False), estimate, interval=estimate.interval)
     if candidates.evaluate and turns == 1:
         payoffs, reach, rounding = candidates.payoffs(position, rows, cols), Reach.of(game, to_the_end=False), 0.0
     else:
@@ -185,6 +247,20 @@ class _Bracket(NamedTuple):
     leading_col: int | None
     answering_row: int | None  # player 1's answer to `leading_col`
     looked_at: tuple[int, int]
+    is_pruned: bool = True
+
+
+def _by_levels(game: SimultaneousPosition, turns: int, dice: Dice) -> tuple[_Cells, _Bracket]:
+    with Budget() as budget:
+        backups = [Backup(), *(in_haste(1) + in_haste(2) if turns > 1 else ())]
+        found = LevelSearch(game, budget, dice).run(turns, backups, with_interval=True)
+    matrix = MatrixGame(found.cells[0], *(labels_of(own_position(game), side) for side in found.moves))
+    cells = _Cells(matrix, found.reach, None, found.rounding * (turns > 1), found.interval, found.samples)
+    if turns == 1:
+        return cells, _alphabeta_in_matrix(matrix)
+    (maximin, row), (minimax, col) = found.leading(1), found.leading(2)
+    answer = int(found.cells[found.backups.index(Backup(2))][:, col].argmax())
+    return cells, _Bracket(maximin, max(maximin, minimax), row, col, answer, (budget.spent, budget.spent), False)
 
 
 class _Leader(NamedTuple):
@@ -244,8 +320,8 @@ def _side_by_side(
     if depth != 1 and bracket.maximin == bracket.minimax:
         # Alpha-beta's moves are optimal too, and they are the fastest win and the slowest loss.
         solution = replace(solution, row=leading, col=pure_strategy(n, bracket.leading_col))
-    if cells.estimate:
-        low, high = cells.estimate.interval
+    if cells.interval:
+        low, high = cells.interval
         solution = replace(solution, lower=min(low, value), upper=max(high, value))
     choices = (
         Choice.of("alpha-beta moving first", leading, bracket.maximin, value, matrix),
@@ -264,4 +340,6 @@ def _side_by_side(
         choices=choices,
         looked_at=bracket.looked_at,
         rounding=cells.rounding,
+        is_pruned=bracket.is_pruned,
+        samples=cells.samples,
     )

@@ -1,5 +1,6 @@
 """What `compare` returns, and what it says."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,6 +34,17 @@ class Choice(NamedTuple):
         return cls(method, strategy, expects, gets, game.cols[int(payoffs.argmin())], max(0.0, value - gets))
 
 
+def _has_saddle_point(payoffs: Floats, error: float) -> bool | None:
+    """None if the answer could change where the difference between two cells is out by `error`."""
+    row, col = payoffs.min(axis=1).argmax(), payoffs.max(axis=0).argmin()
+    if payoffs[:, col].max() - payoffs[row].min() > error:
+        return False
+    leads = np.append(
+        np.delete(payoffs[row], col) - payoffs[row, col], payoffs[row, col] - np.delete(payoffs[:, col], row)
+    )
+    return True if (leads > error).all() else None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """What `compare` finds. All values are player 1's.
@@ -42,12 +54,15 @@ class Comparison:
         matrix, row, col: The payoff matrix and both optimal strategies.
         interval: 95% bounds on V. They meet where the cells are exact.
         estimate: For sampled cells, the `gt.estimate` behind them, with its counts and standard errors.
-        solved: Whether V is the whole game's value. If not, it rests on estimates `depth` turns on, or on
-            candidate moves.
+        solved: Whether V is the whole game's value. If not, it rests on estimates `depth` turns on, on
+            candidate moves, or on samples.
         choices: What each method has player 1 do, and what that gets against the best reply.
         looked_at: How much alpha-beta looked at in each move order: cells at depth 1, and otherwise positions.
         rounding: How far the arithmetic behind them may have moved the cells.
         markov: With loops or a discount, the `gt.solve_markov` behind V, with its policies.
+        is_pruned: False if all three values come from the same whole levels, with nothing pruned.
+        samples: For a game that throws its own dice, how often they were thrown for each cell on each turn.
+        outcomes: If chance acts first, each (probability, comparison) after which the game goes on.
     """
 
     position: UsersPosition
@@ -62,6 +77,9 @@ class Comparison:
     looked_at: tuple[int, int]
     rounding: float = 0.0
     markov: MarkovSolution | None = None
+    is_pruned: bool = True
+    samples: int | None = None
+    outcomes: Sequence[tuple[float, "Comparison"]] | None = None
 
     _repr_html_ = display.notebook_view
 
@@ -79,15 +97,23 @@ class Comparison:
 
     @property
     def solved(self) -> bool:
-        return self.reach.is_whole_game and (self.markov is None or self.markov.solved)
+        are_closed = all(outcome.solved for _, outcome in self.outcomes or ())
+        return self.reach.is_whole_game and are_closed and (self.markov is None or self.markov.solved)
 
     @property
     def interval(self) -> tuple[float, float]:
-        return (float(self.solution.lower), float(self.solution.upper)) if self.estimate else (self.value, self.value)
+        if not self.reach.sampled:
+            return self.value, self.value
+        return float(self.solution.lower), float(self.solution.upper)
 
     @property
     def has_saddle_point(self) -> bool | None:
-        """Whether the matrix has one, or None if its samples cannot tell."""
+        """Whether the matrix has one, or None if its samples cannot tell. After chance, whether all have."""
+        if self.outcomes:
+            answers = {outcome.has_saddle_point for _, outcome in self.outcomes}
+            return False if False in answers else None if None in answers else True
+        if self.samples:
+            return _has_saddle_point(self.matrix.payoffs, 2 * (self.interval[1] - self.interval[0]))
         if self.estimate:
             return {"yes": True, "no": False, "cannot tell": None}[self.estimate.saddle_point]
         return bool(self.matrix.minimax - self.matrix.maximin <= self.cell_error)
@@ -118,7 +144,7 @@ class Comparison:
             "minimax": self.minimax,
             "interval": list(self.interval),
             "depth": self.depth,
-            "samples": self.estimate.samples if self.estimate else None,
+            "samples": self.estimate.samples if self.estimate else self.samples,
             "solved": self.solved,
             "saddle_point": self.has_saddle_point,
             "mixing_gain": self.mixing_gain,
@@ -137,7 +163,7 @@ class Comparison:
 
     def shown_values(self) -> tuple[Number, Number, Number]:
         """The maximin, V and the minimax. At depth 1, alpha-beta's are cells, and read as they do in the matrix."""
-        if self.depth == 1 and not self.rounding:
+        if self.depth == 1 and not self.rounding and not self.outcomes:
             return self.matrix.maximin, self.as_shown(self.value), self.matrix.minimax
         if self.markov:
             return self.as_shown(self.maximin), self.as_shown(self.value), self.as_shown(self.minimax)
@@ -157,12 +183,26 @@ class Comparison:
 
     def verdict(self) -> list[str]:
         """Whether mixing matters, what alpha-beta had to look at, and what the values rest on: a sentence each."""
+        if self.outcomes is not None:
+            gain = display.together(self.as_shown(self.mixing_gain))[0]
+            return [
+                f"Chance acts first, so these are averages over its outcomes; mixing gains {gain}.",
+                *self._on_limits(),
+            ]
         scored = f"of its {self.matrix.payoffs.size:,} cells" if self.depth == 1 else "positions"
         first, second = self.looked_at
         looked = f"Alpha-beta looked at {first:,} {scored} moving first, and {second:,} moving second."
         if self.markov:
             looked = f"The outer values are what pure play guarantees, from solving {self.markov.extent()}."
-        return [self._on_mixing(), *self._on_cells(), looked, self._on_reach()]
+        elif not self.is_pruned:
+            looked = f"All three values come from the same {first:,} positions, with none pruned."
+        return [self._on_mixing(), *self._on_cells(), looked, *self._on_limits()]
+
+    def _on_limits(self) -> list[str]:
+        if np.isfinite(self.interval).all():
+            return [self._on_reach()]
+        remedy = "give the game a bound(), or take more samples" if self.samples else "give the evaluator limits="
+        return [self._on_reach(), f"The samples have not varied, so they cannot bound what was not seen: {remedy}."]
 
     def _on_mixing(self) -> str:
         if self.has_saddle_point is None:
@@ -200,6 +240,10 @@ class Comparison:
         if self.solved:
             return "The values are player 1's, for the whole game."
         limits = []
+        if self.samples:
+            limits.append(f"are sampled, from {self.samples:,} throws of the game's dice for each cell")
+        elif self.reach.sampled and not self.estimate:
+            limits.append("are sampled")
         if self.estimate:
             limits.append(f"rest on the means of {self.estimate.samples:,} simulations, and not on best play")
         elif not self.reach.to_the_end:
@@ -211,6 +255,8 @@ class Comparison:
 
     def blocks(self) -> list[display.Block]:
         """What the comparison says, for any medium to show."""
+        if self.outcomes is not None:
+            return [self._headline(), *self.verdict()]
         first = display.Strategy("Player 1 plays", 1, self.matrix.rows, self.row)
         second = display.Strategy("Player 2 plays", 2, self.matrix.cols, self.col)
         row, col = self.alphabeta_cell

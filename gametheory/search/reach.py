@@ -12,7 +12,7 @@ from gametheory.search.evaluators import SampledEvaluator
 class Reach(NamedTuple):
     to_the_end: bool
     all_moves: bool
-    sampled: bool = False
+    sampled: bool = False  # by the evaluator, or by throwing the game's own dice
 
     @classmethod
     def of(cls, position: Position, to_the_end: bool) -> "Reach":
@@ -22,12 +22,14 @@ class Reach(NamedTuple):
 
     @property
     def is_whole_game(self) -> bool:
-        return self.to_the_end and self.all_moves
+        return self.to_the_end and self.all_moves and not self.sampled
 
     def phrase(self, depth: int) -> str:
         if self.is_whole_game:
             return f"solved at depth {depth}"
-        extent = f"exact at depth {depth}" if self.to_the_end else f"an estimate from the depth limit of {depth}"
+        extent = f"an estimate from the depth limit of {depth}"
+        if self.to_the_end:
+            extent = f"{'an estimate to the end' if self.sampled else 'exact'} at depth {depth}"
         if self.sampled:
             extent += " with sampled cells (gt.compare gives an interval)"
         return extent if self.all_moves else f"{extent} over the candidate moves only"

@@ -89,8 +89,6 @@ class Runner:
     def __init__(
         self, position: Position, table: bool = True, memory: float = DEFAULT_MEMORY, plain: bool = False
     ) -> None:
-        if not (isinstance(memory, numbers.Real) and 0 < memory <= 2**20):
-            raise GameError(f"memory is in megabytes, above 0 and at most {2**20:,}, not {memory!r}")
         game = unwrapped(position)
         self._game: Position = game
         self.is_compiled: bool = is_compiled(game) and not plain
@@ -108,6 +106,7 @@ class Runner:
             leaf_moves=candidates.evaluate is None and candidates.moves is None,
         )
         self.bound: float = bound_of(game)
+        memory = checked_memory(memory)
         megabytes = memory if table else 0
         self.table: Table = hash_table(megabytes) if self.is_compiled else DictTable(megabytes)
         entry_bytes = _COMPILED_ENTRY_BYTES if self.is_compiled else _PLAIN_ENTRY_BYTES
@@ -190,6 +189,12 @@ class Runner:
             return search(self._snapshot.copy_of(position), self.features, self.table, control, None, *arguments)
         except Exception as error:  # the compiler raises errors of many kinds
             raise explain_failure(self._game, error, self._snapshot.files) from None
+
+
+def checked_memory(memory: float) -> float:
+    if not (isinstance(memory, (int, numbers.Real)) and 0 < memory <= 2**20):
+        raise GameError(f"memory is in megabytes, above 0 and at most {2**20:,}, not {memory!r}")
+    return memory
 
 
 def _pace(budget: Budget, seconds: float) -> None:

@@ -3,6 +3,7 @@
 import random as global_random
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 
 import gametheory as gt
@@ -96,3 +97,79 @@ def test_a_draw_from_another_generator_is_reported():
             return super().step(first, second, other)
 
     assert "draw only from that generator" in str(gt.check_game(Careless()))
+
+
+class Listed(Shots):
+    """The twin that lists its chances."""
+
+    def step(self, first, second):
+        return InTheAir(Listed(*self), first, second)
+
+
+class InTheAir(NamedTuple):
+    before: Listed
+    first: int
+    second: int
+
+    def chances(self):
+        odds = self.before.odds(self.first, self.second)
+        return [(odds, self.before.after(True)), (1 - odds, self.before.after(False))]
+
+    moves = step = score = lambda *_: []
+
+
+@pytest.mark.parametrize(("depth", "samples"), [(1, 16), (2, 4), (3, 32)])
+def test_the_interval_covers_the_value_of_the_twin(depth, samples):
+    true = gt.compare(Listed(), depth=depth).value
+    intervals = [gt.compare(Shots(), depth=depth, samples=samples, seed=seed).interval for seed in range(60)]
+    assert sum(low < true < high for low, high in intervals) >= 54
+
+
+def last_turn(position, rows, cols):
+    return [[position.lead + 2 * position.odds(row, col) - 1 for col in cols] for row in rows]
+
+
+@pytest.mark.parametrize(
+    "evaluate",
+    [
+        None,
+        gt.each_position(Shots.score),
+        gt.batched(lambda positions: [position.lead for position in positions]),
+        last_turn,
+        gt.sampled(
+            lambda position, i, j, rng: np.array(last_turn(position, [0, 1], [0, 1]))[i, j] + rng.normal(size=len(i))
+        ),
+    ],
+)
+def test_any_evaluator_is_sampled(evaluate):
+    true, found = gt.compare(Listed(), depth=2), gt.compare(Shots(), depth=2, evaluate=evaluate, samples=512)
+    low, high = found.interval
+    assert true.value - 0.5 < low < true.value < high < true.value + 0.5
+    assert (found.maximin, found.minimax) == pytest.approx((true.maximin, true.minimax), abs=0.2)
+    assert "sampled" in repr(found)
+    assert gt.nash_search(Shots(), 2, evaluate=evaluate, samples=512).value == pytest.approx(found.value)
+
+
+def test_a_sampled_result_repeats_from_its_seed_and_is_never_solved():
+    first, again, other = (gt.nash_search(Shots(), seconds=60, seed=seed) for seed in (None, 0, 1))
+    assert first.value == again.value != other.value
+    assert not first.solved
+    assert "sampled" in repr(first)
+
+
+def test_a_game_in_turns_is_sampled_only_on_request():
+    with pytest.raises(gt.GameError, match="throws its own dice"):
+        gt.alphabeta(Race(), 3)
+    found = gt.alphabeta(Race(), 3, samples=1000)
+    assert (found.value, found.line) == (pytest.approx(1.5, abs=0.2), ["throw"])
+    assert gt.nash_search(Race(), 3).row.tolist() == [0, 1]
+
+
+def test_dice_that_never_varied_give_no_point():
+    class Rare(Shots):
+        def odds(self, first, second):
+            return 1e-9
+
+    found = gt.compare(Rare())
+    assert found.interval == (-np.inf, np.inf)
+    assert "bound()" in repr(found)

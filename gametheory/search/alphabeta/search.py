@@ -9,15 +9,27 @@ from typing import NamedTuple
 
 from gametheory import display
 from gametheory._runtime.kernel import is_ours
-from gametheory.core.guard import exactly
+from gametheory.core.batched import Batched
+from gametheory.core.candidates import Candidates
+from gametheory.core.guard import exactly, guarded
 from gametheory.core.positions import as_position
-from gametheory.core.protocols import Move, TurnPosition, chances_of, describe, takes_turns
+from gametheory.core.protocols import (
+    Move,
+    Position,
+    TurnPosition,
+    chances_of,
+    describe,
+    is_simultaneous,
+    takes_turns,
+    throws_dice,
+)
 from gametheory.core.turns import InTurns, unwrapped
 from gametheory.errors import GameError
 from gametheory.search.alphabeta.negamax import Pass, PassReport, negamax
 from gametheory.search.alphabeta.ties import TieBreak
 from gametheory.search.alphabeta.tree import Node, Recorder
 from gametheory.search.budget import TO_THE_END, Budget
+from gametheory.search.levels import NO_DICE, Dice, LevelSearch, in_haste
 from gametheory.search.outlook import refuse_if_hopeless
 from gametheory.search.reach import Reach, marked, rounding_of
 from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner
@@ -31,6 +43,7 @@ class Options(NamedTuple):
     tree: bool = False
     memory: float = DEFAULT_MEMORY
     break_ties: bool = True
+    dice: Dice = NO_DICE
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,6 +99,8 @@ class SearchResult:
         position, depth = self.position, self._depth_of_line
         while depth != 0 and _can_move(position):
             line.append(search_turns(position, Budget(depth)).move if line else self.move)
+            if throws_dice(unwrapped(position)):
+                break
             position, depth = position.play(line[-1]), depth and depth - 1
         return line
 
@@ -110,6 +125,9 @@ def alphabeta(
     *,
     seconds: float | None = None,
     nodes: int | None = None,
+    evaluate: Batched | None = None,
+    samples: int | None = None,
+    seed: int | None = None,
     ordering: bool = True,
     table: bool = True,
     tree: bool = False,
@@ -123,6 +141,9 @@ def alphabeta(
         state: A position in which the players take turns. `in_turns` makes one from a simultaneous game.
         depth: How many plies to look ahead; a ply is one player's move. Chance after the last ply is resolved.
         seconds, nodes: It deepens until this is spent, and always finishes depth 1.
+        evaluate: `gt.batched(...)` or a learnt value, in place of `score()` at the limit. The search then takes whole
+            levels, and prunes nothing.
+        samples, seed: As for `compare`. With one of them or `evaluate`, it samples a game that throws its own dice.
         ordering: Try likely moves first. It does not change the value.
         table: Remember positions. Nor does this.
         tree: Record what was searched and pruned. It turns the table off.
@@ -137,8 +158,10 @@ def alphabeta(
         >>> found.value, found.move, found.solved
         (1.0, 7, True)
     """
-    options = Options(True, bool(ordering), table and not tree, tree, memory)
-    return _checked_search(state, Budget(depth, nodes, seconds), options)
+    options = Options(True, bool(ordering), table and not tree, tree, memory, dice=Dice(samples, seed))
+    if evaluate is not None and is_simultaneous(unwrapped(state)):
+        raise GameError("both players move at once in this game, so give evaluate= to gt.in_turns or gt.compare")
+    return checked_search(as_position(state, evaluate=evaluate), Budget(depth, nodes, seconds), options)
 
 
 def minimax(
@@ -163,16 +186,22 @@ def minimax(
         >>> found.value, found.leaves
         (3.0, 4)
     """
-    return _checked_search(state, Budget(depth, nodes, seconds), Options(False, False, False, tree))
+    return checked_search(as_position(state), Budget(depth, nodes, seconds), Options(False, False, False, tree))
 
 
-def _checked_search(state: TurnPosition, budget: Budget, options: Options) -> SearchResult:
-    position = as_position(state)
+def checked_search(position: Position, budget: Budget, options: Options) -> SearchResult:
     if not takes_turns(position):
         raise GameError(
             "both players move at once in this game, so no player is to move. Use gt.nash_search or "
             "gt.compare, or choose who shows their move first with gt.in_turns(state, first=1)"
         )
+    has_limit = budget.is_open_ended or budget.depth != TO_THE_END
+    if by_levels := _goes_by_levels(position, options):
+        if not has_limit:
+            raise GameError("a batched or sampled search needs a limit, so give a depth")
+        if options.tree or (options.pruning and not (options.ordering and options.table)):
+            raise GameError("a batched or sampled search takes whole levels, so leave out tree, ordering and table")
+    options.dice.check(unwrapped(position), by_levels)
 
     def search() -> SearchResult:
         found = search_turns(position, budget.afresh(), options)
@@ -182,7 +211,7 @@ def _checked_search(state: TurnPosition, budget: Budget, options: Options) -> Se
         return found
 
     turns = (budget.depth + 1) // 2 if isinstance(position, InTurns) else budget.depth
-    return exactly(search, position, 1 if budget.is_open_ended else turns)
+    return (guarded if by_levels else exactly)(search, position, 1 if budget.is_open_ended else turns)
 
 
 class _Deepest(NamedTuple):
@@ -197,6 +226,8 @@ class _Deepest(NamedTuple):
 
 def search_turns(position: TurnPosition, budget: Budget, options: Options = Options()) -> SearchResult:  # noqa: B008
     """`alphabeta` for a position that has been checked."""
+    if _goes_by_levels(position, options):
+        return _by_levels(position, budget, options)
     runner = Runner(position, options.table, options.memory, plain=options.tree)
     with budget:
         last, depth, tree, saw_an_end, largest_term = _deepen(runner, position, budget, options)
@@ -230,6 +261,48 @@ def search_turns(position: TurnPosition, budget: Budget, options: Options = Opti
         _move=move,
         _tie_break=tie_break,
         _depth_of_line=None if depth == TO_THE_END else depth,
+    )
+
+
+def _goes_by_levels(position: TurnPosition, options: Options) -> bool:
+    game = unwrapped(position)
+    return isinstance(Candidates.of(game).evaluate, Batched) or (options.dice != NO_DICE and throws_dice(game))
+
+
+def _by_levels(position: TurnPosition, budget: Budget, options: Options) -> SearchResult:
+    """Where both move at once, only whole turns are searched, and at least one."""
+    leader, shown, plies_a_turn = _mover(position), [], 1
+    if isinstance(position, InTurns):
+        leader, shown, plies_a_turn = position.leader, [position.shown] * position.answering, 2
+    search, found = LevelSearch(unwrapped(position), budget, options.dice, options.memory), None
+    if shown:
+        search.moves = [shown if player == leader else side for player, side in enumerate(search.moves, 1)]
+    with budget, contextlib.suppress(OutOfBudgetError):
+        searched = None
+        for plies in budget.depths():
+            turns = max((plies + len(shown)) // plies_a_turn, bool(plies or shown))
+            if turns != searched:
+                budget.stage = f" depth {plies}"
+                found, searched = search.run(turns, in_haste(leader), must_finish=found is None), turns
+            depth = plies
+            if found and found.reach.to_the_end:
+                break
+    assert found is not None
+    value, place = found.leading(leader, _mover(position))
+    return SearchResult(
+        position=position,
+        value=_for_mover(position, value),
+        depth=depth,
+        nodes=budget.spent,
+        leaves=found.estimates,
+        cutoffs=0,
+        seconds=budget.elapsed,
+        reach=found.reach,
+        tree=None,
+        rounding=found.rounding,
+        _move=found.moves[_mover(position) - 1 if plies_a_turn == 2 else 0][place] if found.moves else None,
+        _tie_break=None,
+        _depth_of_line=depth,
     )
 
 

@@ -4,12 +4,14 @@ import contextlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from gametheory import display
 from gametheory.core.candidates import own_position
-from gametheory.core.guard import exactly
+from gametheory.core.guard import exactly, guarded
+from gametheory.core.levels import Backup
 from gametheory.core.positions import as_position, refuse_unused, simultaneous_form
 from gametheory.core.protocols import (
     Evaluator,
@@ -20,14 +22,17 @@ from gametheory.core.protocols import (
     index_of,
     is_simultaneous,
     takes_turns,
+    throws_dice,
 )
 from gametheory.core.turns import InTurns
 from gametheory.errors import GameError
 from gametheory.matrix.simplex import allowed_gap
+from gametheory.matrix.solver import solve, solve_small_array
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.negamax import Pass, PassReport, negamax
-from gametheory.search.alphabeta.search import Options, SearchResult, alphabeta, search_turns
+from gametheory.search.alphabeta.search import Options, SearchResult, checked_search, search_turns
 from gametheory.search.budget import TO_THE_END, Budget, plies_in
+from gametheory.search.levels import NO_DICE, Dice, LevelSearch, goes_by_levels, in_haste
 from gametheory.search.nash.induction import (
     ALWAYS,
     ASKING_TO_SOLVE,
@@ -44,7 +49,7 @@ from gametheory.search.nash.induction import (
 from gametheory.search.nash.node_matrix import node_at, solve_with_care
 from gametheory.search.outlook import TooLargeError, refuse_if_hopeless
 from gametheory.search.reach import Reach, marked, rounding_of
-from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner
+from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner, checked_memory
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
 
 _CHOICES = {None: WHERE_IT_PAYS, False: NEVER, True: ALWAYS}
@@ -61,8 +66,8 @@ class NashResult:
         row, col: The optimal strategies, over the moves `rows` and `cols`. They are empty if the game is over
             or chance is to move.
         payoffs: The first matrix, with NaN in the cells that were not needed.
-        solved: Whether `value` is the game's true one. If not, it rests on estimates `depth` turns on, or on
-            candidate moves.
+        solved: Whether `value` is the game's true one. If not, it rests on estimates `depth` turns on, on
+            candidate moves, or on samples.
         nodes: The positions looked at: `induction_nodes` by backward induction, and `alphabeta_nodes` for bounds.
         matrices: How many matrix games were solved.
         rounding: How far the arithmetic behind them may have moved the `payoffs`.
@@ -118,6 +123,8 @@ def nash_search(
     settings: object = None,
     moves: MoveGenerator | None = None,
     evaluate: Evaluator | None = None,
+    samples: int | None = None,
+    seed: int | None = None,
     bounds: bool | None = None,
     double_oracle: bool | None = None,
     table: bool = True,
@@ -133,12 +140,12 @@ def nash_search(
         state: A position of any game. One that is played in turns is passed to `alphabeta`.
         depth: How many turns to look ahead. Chance after the last turn is resolved.
         seconds, nodes: It deepens until this is spent, and always finishes depth 1.
-        candidates, settings, moves, evaluate: As for `compare`. The evaluator scores the last turn.
+        candidates, settings, moves, evaluate, samples, seed: As for `compare`. The evaluator scores the last turn.
         bounds: Run alpha-beta in both move orders. Where the two values meet they settle a position, and with
             True they also rule out cells that cannot matter.
         double_oracle: Search only the cells that best responses need.
         table: Remember positions.
-        memory: The most megabytes for the tables.
+        memory: The most megabytes for the tables, or about the most for the levels of a batched or sampled search.
 
     Returns:
         A `NashResult`, whose `value` is player 1's. A player who can force the value without mixing takes
@@ -156,16 +163,23 @@ def nash_search(
             raise GameError(f"{name} must be True, False or None, not {switch!r:.100}")
         if switch is not None and takes_turns(position):
             raise GameError(f"{name}= is for games in which both players move at once")
+    budget, dice = Budget(depth, nodes, seconds), Dice(samples, seed)
+    has_limit = depth is not None or budget.is_open_ended
     if takes_turns(position):
-        return _without_mixing(alphabeta(position, depth, seconds=seconds, nodes=nodes, table=table, memory=memory))
+        # A seed lets it sample.
+        dice = dice._replace(seed=seed or 0) if has_limit and throws_dice(position) else dice
+        return _without_mixing(checked_search(position, budget, Options(table=table, memory=memory, dice=dice)))
     assert is_simultaneous(position)
-    budget = Budget(depth, nodes, seconds)
-    refuse_unused(state, settings, moves, evaluate, has_limit=depth is not None or budget.is_open_ended)
+    refuse_unused(state, settings, moves, evaluate, has_limit)
+    by_levels = has_limit and goes_by_levels(position, budget.depth)
+    dice.check(position, by_levels)
+    if by_levels and (bounds or double_oracle or not table):
+        raise GameError("a batched or sampled search takes whole levels, so leave out bounds, double_oracle and table")
 
     def search() -> NashResult:
-        return _deepen(NashSearch(position, table, memory, bounds, double_oracle), budget.afresh(), memory)
+        return _deepen(NashSearch(position, table, memory, bounds, double_oracle, dice), budget.afresh(), memory)
 
-    return exactly(search, position, 1 if budget.is_open_ended else budget.depth)
+    return (guarded if by_levels else exactly)(search, position, 1 if budget.is_open_ended else budget.depth)
 
 
 def _deepen(search: "NashSearch", budget: Budget, memory: float) -> NashResult:
@@ -197,16 +211,27 @@ class NashSearch:
         memory: float = DEFAULT_MEMORY,
         bounds: bool | None = None,
         double_oracle: bool | None = None,
+        dice: Dice = NO_DICE,
     ) -> None:
         self.position, self._use_bounds, self._oracle = position, _CHOICES[bounds], _CHOICES[double_oracle]
-        share = 0.0 if self._use_bounds == NEVER else 0.1
-        self._runner = Runner(position, table, memory * (1 - share))
-        self._in_turns = Runner(InTurns(position, 1), table, memory * share) if share else None
+        self._table, self._memory, self._dice = table, checked_memory(memory), dice
+        self._share = 0.0 if self._use_bounds == NEVER else 0.1  # of the memory, for the bounds
         self._bounds = np.zeros(4)
         self.alphabeta_nodes, self.saw_an_end, self._largest_term = 0, False, 0.0
 
+    @cached_property
+    def _runner(self) -> Runner:
+        return Runner(self.position, self._table, self._memory * (1 - self._share))
+
+    @cached_property
+    def _in_turns(self) -> Runner:
+        return Runner(InTurns(self.position, 1), self._table, self._memory * self._share)
+
     def solve(self, depth: int, budget: Budget, *, must_finish: bool = True, whole: bool = False) -> NashResult:
         """One pass to `depth`. With `whole`, every cell of the first matrix is searched."""
+        budget.stage = "" if depth == TO_THE_END else f" depth {depth}"
+        if goes_by_levels(self.position, depth):
+            return self._by_levels(depth, budget, must_finish)
 
         def answer(asked: InductionReport) -> None:
             if asked.status == ASKING_TO_SOLVE:
@@ -214,7 +239,6 @@ class NashSearch:
             else:
                 self._find_bounds(asked, budget)
 
-        budget.stage = "" if depth == TO_THE_END else f" depth {depth}"
         refuse_if_hopeless(budget, self._runner, self.position, depth)
         # With ALWAYS, the nodes ask for each cell's bounds themselves.
         self._bounds[NEXT_TRY] = _FIRST_TRY if self._use_bounds == WHERE_IT_PAYS else math.inf
@@ -240,6 +264,36 @@ class NashSearch:
             rounding=rounding_of(self._largest_term),
         )
 
+    def _by_levels(self, depth: int, budget: Budget, must_finish: bool) -> NashResult:
+        backups = [Backup(), *(in_haste(1) + in_haste(2) if depth > 1 else ())]
+        found = LevelSearch(self.position, budget, self._dice, self._memory).run(depth, backups, must_finish)
+        payoffs, strategies = np.zeros((0, 0)), [np.zeros(0), np.zeros(0)]
+        rows, cols = found.moves or ((), ())
+        if found.moves:
+            payoffs = found.cells[0]
+            solution = solve_small_array(payoffs) or solve(payoffs)
+            value, strategies = float(solution.value), [solution.row, solution.col]
+            for player in (1, 2) if depth > 1 else ():
+                secured, move = found.leading(player)
+                if value and abs(secured - value) <= found.rounding:
+                    strategies[player - 1] = pure_strategy(payoffs.shape[player - 1], move)
+        return NashResult(
+            position=own_position(self.position),
+            value=value if found.moves else found.cells[0].item(),
+            row=strategies[0],
+            col=strategies[1],
+            rows=rows,
+            cols=cols,
+            payoffs=payoffs,
+            depth=depth,
+            nodes=budget.spent,
+            alphabeta_nodes=0,
+            matrices=found.matrices,
+            seconds=budget.elapsed,
+            reach=found.reach,
+            rounding=found.rounding,
+        )
+
     def _note(self, found: InductionReport | PassReport) -> None:
         self.saw_an_end |= found.longest_game > 0
         self._largest_term = max(self._largest_term, found.largest_term)
@@ -247,7 +301,6 @@ class NashSearch:
     def _find_bounds(self, asked: InductionReport, budget: Budget) -> None:
         """Run alpha-beta in both move orders. The Nash value lies between the two results."""
         runner = self._in_turns
-        assert runner is not None
         allowance = budget.within(None if self._use_bounds == ALWAYS else max(_FIRST_TRY, asked.nodes // 8))
         killers = asked.depth != TO_THE_END
         plan = Pass(plies_in(asked.depth), runner.bound, -runner.bound, runner.bound, killer_moves=killers)
@@ -293,7 +346,7 @@ def _without_mixing(found: SearchResult) -> NashResult:
     # The player who is not to move has one move, which is not the one that was found.
     row, col = (pure_strategy(len(side), index_of(side, found.move) or 0) for side in (rows, cols))
     return NashResult(
-        position=found.position,
+        position=own_position(found.position),
         value=found.first_players_value,
         row=row,
         col=col,
