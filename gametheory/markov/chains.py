@@ -1,5 +1,6 @@
 """The expected total of the rewards along a Markov chain that ends."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -7,10 +8,10 @@ import scipy
 
 from gametheory._runtime.hashing import scramble
 from gametheory._runtime.kernel import helper, kernel
-from gametheory.markov.game import Ints, Sparse
+from gametheory.markov.game import Ints, Sparse, starts_of
 from gametheory.matrix.types import Floats
 
-_DENSE_STATES = 40
+_DENSE_STATES, _SMALL_COMPONENT = 40, 100
 _ITERATIONS = 200
 _USEFUL = 0.01  # an error that is small enough for the caller to go on from
 _WORK_A_BATCH = 50_000_000
@@ -52,9 +53,27 @@ class Totals:
             steps = scipy.sparse.csr_array((discount * chain.chances, chain.targets, chain.firsts), (count, count))
             if count <= _DENSE_STATES:
                 return np.linalg.solve(np.eye(count) - steps.toarray(), rewards)
-            return scipy.sparse.linalg.splu((scipy.sparse.eye_array(count) - steps).tocsc()).solve(rewards)
+            return _factorised(steps, rewards)
         except (np.linalg.LinAlgError, RuntimeError):
             return np.full(count, np.nan)
+
+
+def _factorised(steps: Sparse, rewards: Floats) -> Floats:
+    """Solves one strongly connected component after another, from the end of the game back.
+
+    In that order the matrix is nearly triangular. SuperLU's own order would lose that, and fill the factors, so it
+    is used only inside a large component. SciPy numbers each component after all that it leads to.
+    """
+    labels = scipy.sparse.csgraph.connected_components(steps, connection="strong")[1]
+    order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
+    starts, large = starts_of(sizes), np.flatnonzero(sizes > _SMALL_COMPONENT)
+    steps, totals = steps[order][:, order], np.zeros(len(rewards))
+    for first, end in itertools.pairwise(np.unique([0, *starts[large], *starts[large + 1], len(rewards)])):
+        rows, is_large = steps[first:end], sizes[labels[order[first]]] > _SMALL_COMPONENT
+        matrix = (scipy.sparse.eye_array(end - first) - rows[:, first:end]).tocsc()
+        factors = scipy.sparse.linalg.splu(matrix, "COLAMD" if is_large else "NATURAL", None if is_large else 0)
+        totals[first:end] = factors.solve(rewards[order[first:end]] + rows @ totals)
+    return totals[np.argsort(order)]
 
 
 def _iterated(chain: Rows, discount: float, rewards: Floats, accuracy: float) -> tuple[Floats, float]:
