@@ -67,3 +67,5 @@ from .search.playouts.evaluator import playouts as playouts
 from .search.policies import alphabeta_policy as alphabeta_policy
 from .search.policies import nash_policy as nash_policy
 from .search.survey import survey as survey
+from .studies.result import Study as Study
+from .studies.run import study as study

@@ -155,6 +155,8 @@ def _by_vanishing_discount(game: MarkovGame, tick: Callable[[], object]) -> Equi
             # A risk that is too small to matter under the discount is sure to be punished by one who can wait.
             cautious = _without_rare_moves(game, player, policy, impatience**0.4 / 10)
             for tried in [policy] if cautious is policy else [cautious, policy]:
+                if player in kept and (np.abs(kept[player].bounds - values) <= _AIM / 2 * found.size).all():
+                    break
                 proved = guarantee(game, 1.0, player, tried, values, found.size)
                 if player not in kept or _is_better(player, proved, kept[player], found.size):
                     kept[player] = proved

@@ -14,4 +14,5 @@ from .results import gain_against_risk as gain_against_risk
 from .results import intervals as intervals
 from .results import simplex as simplex
 from .search_trees import search_tree as search_tree
+from .study_figures import study as study
 from .surveys import survey as survey

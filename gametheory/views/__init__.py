@@ -14,6 +14,7 @@ _MODULES = {
     "gametheory.games": "games",
     "gametheory.planetwars": "planets",
     "gametheory.arena": "matches",
+    "gametheory.studies": "studies",
 }
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 import gametheory as gt
-from gametheory.markov import equilibria
+from gametheory.markov import chains, equilibria
 from tests.markov import references
 from tests.markov.toys import Inspection, Mirrored, Race
 
@@ -254,3 +254,14 @@ def test_openspiels_pig_agrees_with_its_value_iteration():
     game = pyspiel.load_game("pig(winscore=6)")
     theirs = module.value_iteration(game, -1, 1e-10, cyclic_game=True)[str(game.new_initial_state())]
     assert gt.solve_markov(gt.from_openspiel(game, loops=True)).value == pytest.approx(theirs, abs=1e-8)
+
+
+def test_a_chain_is_factorised_by_its_components():
+    """Small loops lie before, between and after two large ones, and the states are in no order."""
+    rng, sizes = np.random.default_rng(0), [3, 1, 150, 1, 2, 8, 120, 5]
+    components = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    chain = rng.random((len(components),) * 2) * (components[:, None] >= components)
+    chain *= 0.999 / chain.sum(axis=1, keepdims=True)
+    rewards = rng.normal(size=len(chain))
+    expected = np.linalg.solve(np.eye(len(chain)) - chain, rewards)
+    assert chains._factorised(sparse.csr_array(chain), rewards) == pytest.approx(expected)

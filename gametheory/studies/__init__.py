@@ -1,0 +1,1 @@
+"""Nash against minimax, on any game in which both players move at once."""
