@@ -11,6 +11,7 @@ from .api.exploitability import exploitability as exploitability
 from .api.exploitability import head_to_head as head_to_head
 from .api.files import read_game as read_game
 from .api.files import write_game as write_game
+from .api.learning import learn as learn
 from .api.matches import match as match
 from .api.matches import round_robin as round_robin
 from .api.solvers import extensive_form as extensive_form
@@ -31,6 +32,8 @@ from .errors import SolverError as SolverError
 from .extensive.game import ExtensiveGame as ExtensiveGame
 from .extensive.solution import TreeSolution as TreeSolution
 from .games.openspiel import from_openspiel as from_openspiel
+from .learning.value import LearntValue as LearntValue
+from .learning.value import read_value as read_value
 from .markov.game import MarkovGame as MarkovGame
 from .markov.solver import solve_markov as solve_markov
 from .matrix.conversion import as_game as as_game

@@ -76,6 +76,15 @@ def open_pool(workers: int | None, scheduler: str | None) -> Iterator[Pool]:
     if size == 1:
         yield THIS_PROCESS
         return
+    with open_processes(size) as pool:
+        yield pool
+
+
+@contextlib.contextmanager
+def open_processes(size: int) -> Iterator[Pool]:
+    """So many processes beside this one. They end with it, however it ends."""
+    import loky
+
     with tempfile.TemporaryDirectory(prefix="gametheory-") as folder:
         executor = loky.ProcessPoolExecutor(size, initializer=_begin_work, initargs=(os.getpid(), folder))
         try:

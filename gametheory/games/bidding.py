@@ -1,5 +1,6 @@
 """Goofspiel and Oshi-Zumo: both players bid at once."""
 
+import functools
 from typing import NamedTuple
 
 from gametheory import display
@@ -72,6 +73,12 @@ class Goofspiel(NamedTuple):
         first, second = _closed_up(self.first, self.second)
         return Goofspiel(first, second, self.deck, self.prize, self.lead, self.order, self.by_points).key()
 
+    def features(self) -> tuple[float, ...]:
+        """Beside the sets of cards, how the lead and the hands weigh against the prizes that are left."""
+        left, lead = _remembered_pips(self.deck) + self.prize, 0 if self.by_points else self.lead
+        strength = _remembered_pips(self.first) - _remembered_pips(self.second)
+        return self.first, self.second, self.deck, self.prize, lead, strength, lead / (abs(lead) + left or 1)
+
     def describe(self, card: int) -> str:
         return f"bid {card}"
 
@@ -120,6 +127,9 @@ class OshiZumo(NamedTuple):
 
     def key(self) -> int:
         return self.first | self.second << 16 | self.place << 32
+
+    def features(self) -> tuple[float, ...]:
+        return self.first, self.second, self.place, self.first - self.second
 
     def bound(self) -> float:
         return 1.0
@@ -211,6 +221,9 @@ def _pips(cards: int) -> int:
     for card in range(MAX_CARDS + 1):
         total += card * (cards >> card & 1)
     return total
+
+
+_remembered_pips = functools.cache(_pips)
 
 
 @helper

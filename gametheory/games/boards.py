@@ -48,6 +48,9 @@ class TicTacToe(NamedTuple):
     def bound(self) -> float:
         return 1.0
 
+    def features(self) -> list[int]:
+        return [self.player(), *(marks >> cell & 1 for marks in self for cell in range(1, 10))]
+
     def __repr__(self) -> str:
         marks = ["X" if self.crosses >> cell & 1 else "O" if self.noughts >> cell & 1 else "." for cell in range(10)]
         return "\n".join(" ".join(marks[start : start + 3]) for start in (1, 4, 7))
@@ -106,6 +109,12 @@ class ConnectFour(NamedTuple):
             return 0.0
         threats = _count(_completing(self.own, taken)) - _count(_completing(self.other, taken))
         return sign * (2 * threats + _count(self.own & _CENTRE) - _count(self.other & _CENTRE)) / 100
+
+    def features(self) -> list[int]:
+        """Whose turn it is, and then the sets of each player's discs and winning cells, two columns to a number."""
+        taken, discs = self.own | self.other, (self.other, self.own) if self.played % 2 else (self.own, self.other)
+        boards = *discs, *(_completing(each, taken) for each in discs)
+        return [self.player(), *(board >> shift & 0x3FFF for board in boards for shift in (0, 14, 28, 42))]
 
     def key(self) -> int:
         return 2 * self.own + self.other  # the heights and the mover's discs, which never carry into each other

@@ -82,6 +82,9 @@ class Duel(NamedTuple):
     def key(self) -> int:
         return _key(self.bout)
 
+    def features(self) -> tuple[int, ...]:
+        return self.player(), *SimultaneousDuel(self.bout).features()
+
     def simultaneous_form(self) -> "SimultaneousDuel":
         return SimultaneousDuel(self.bout)
 
@@ -113,6 +116,9 @@ class SimultaneousDuel(NamedTuple):
 
     def key(self) -> int:
         return _key(self.bout)
+
+    def features(self) -> tuple[int, ...]:
+        return *self.bout.first, *self.bout.second, self.bout.actions_left
 
     def describe(self, action: int) -> str:
         return ACTIONS[action]

@@ -95,6 +95,9 @@ class Soccer(NamedTuple):
             self.first | self.second << 10 | self.ball << 20 | self.phase << 22 | self.width << 27 | self.height << 32
         )
 
+    def features(self) -> tuple[int, ...]:
+        return self.ball, *_coordinates(self)
+
     def bound(self) -> float:
         return 1.0
 
@@ -133,6 +136,9 @@ class Pursuit(NamedTuple):
         """Before the end, an estimate that grows as the pursuer closes in."""
         (row, column), (other_row, other_column) = divmod(self.first, self.width), divmod(self.second, self.width)
         return 1 / (1 + abs(row - other_row) + abs(column - other_column))
+
+    def features(self) -> tuple[int, ...]:
+        return _coordinates(self)
 
     def bound(self) -> float:
         return 1.0
@@ -230,6 +236,12 @@ def _squares(first: Square | None, second: Square | None, usual: Square, width: 
 def _neighbour(square: int, move: int, width: int, height: int) -> int:
     row, column = square // width + DOWN[move], square % width + RIGHT[move]
     return row * width + column if 0 <= row < height and 0 <= column < width else square
+
+
+def _coordinates(position: Soccer | Pursuit) -> tuple[int, ...]:
+    """Each player's row and column, and how far apart they are in each."""
+    (row, column), (other_row, other_column) = (divmod(square, position.width) for square in position[:2])
+    return row, column, other_row, other_column, row - other_row, column - other_column
 
 
 def _lines(position: Soccer | Pursuit) -> list[str]:

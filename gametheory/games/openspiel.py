@@ -60,6 +60,17 @@ class _Position:
     def bound(self) -> float:
         return self._rules.bound
 
+    def features(self) -> list[float]:
+        """OpenSpiel's observation for its first player, whose turn it is, and the count of moves if that matters."""
+        kind = self.state.get_game().get_type()
+        if kind.provides_observation_tensor:
+            seen = self.state.observation_tensor(0)
+        elif kind.provides_information_state_tensor:
+            seen = self.state.information_state_tensor(0)
+        else:
+            raise GameError(f"OpenSpiel gives no observation of {kind.short_name} as numbers, so it cannot be learnt")
+        return [*seen, self.state.current_player(), 0 if self._rules.loops else self.state.move_number()]
+
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
         # OpenSpiel pickles most states as the moves since the usual start, which loses a start made from a string.
         try:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from gametheory.core.candidates import Candidates
 from gametheory.planetwars.lookahead import Forecaster
 from gametheory.planetwars.rules.position import Position
@@ -27,6 +29,21 @@ class State(Position):
         >>> state.step([(0, 1, 10)], []).ships.tolist()
         [35, 45]
     """
+
+    def features(self) -> list[float]:
+        """For `gt.learn`: the turns left, the static score, and each owner's planets, growth, ships and fleets."""
+        owners, flown = self.flights.T[:2]
+        totals = np.array(
+            [
+                np.bincount(self.owner, minlength=3),
+                np.bincount(self.owner, self.layout.growth, 3),
+                np.bincount(self.owner, self.ships, 3),
+                np.bincount(owners, flown, 3),
+            ]
+        )
+        score = self.default_parts(None, None).score
+        assert score
+        return [self.last_turn - self.turn, score(self), *totals.flat, *totals[:, 1] - totals[:, 2]]
 
     def default_parts(self, candidates: int | None, settings: object) -> Candidates:
         """The move generator and evaluator that searches use here, unless they are given others."""

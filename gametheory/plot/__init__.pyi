@@ -12,6 +12,7 @@ from .results import bounds as bounds
 from .results import bracket as bracket
 from .results import gain_against_risk as gain_against_risk
 from .results import intervals as intervals
+from .results import learning_curve as learning_curve
 from .results import simplex as simplex
 from .search_trees import search_tree as search_tree
 from .study_figures import study as study

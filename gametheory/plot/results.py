@@ -25,6 +25,8 @@ from gametheory.search.comparison_result import Comparison
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gametheory.learning.value import LearntValue
+
 _MOST_POINTS = 2000
 _LABEL_SPACING = 0.15  # as a share of the axes
 
@@ -63,6 +65,33 @@ def simplex(*runs: Learning, ax: Axes | None = None, player: int = 1) -> Axes:
     ax.set_axis_off()
     legend_below(ax, "average strategy; a dot is step 1", columns=2)
     return finished(ax, names)
+
+
+def learning_curve(value: "LearntValue", ax: Axes | None = None) -> Axes:
+    """A learnt value's error, round by round. Each round's is measured before the network is trained on its games.
+
+    Args:
+        value: What `gt.learn` or `gt.read_value` returns.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import gametheory as gt
+        >>> ax = gt.plot.learning_curve(gt.learn(gt.games.goofspiel(3), games=200))  # doctest: +SKIP
+    """
+    if not hasattr(value, "rounds"):
+        raise GameError(f"learning_curve takes what gt.learn returns, not {value!r:.100}")
+    ax, (seconds, _, errors, _) = axes(ax, (6, 3.2)), np.array(value.rounds).T
+    ax.plot(seconds, errors, color=VALUE, marker="." if len(seconds) < 20 else "")
+    ax.plot(seconds[-1], errors[-1], "o", color=VALUE, label=f"at the end: {value.error:.2g}")
+    if (errors > 0).any():
+        ax.set_yscale("log", nonpositive="mask")
+        ax.yaxis.set_major_formatter("{x:g}")
+    ax.set(xlabel="seconds of self-play", ylabel="error in fresh positions\n(root mean square)", xlim=(0, None))
+    ax.legend(frameon=False)
+    return finished(ax)
 
 
 def bounds(*runs: Learning | DoubleOracle, ax: Axes | None = None) -> Axes:

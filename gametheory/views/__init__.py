@@ -9,6 +9,7 @@ from gametheory.views.markup import view
 _MODULES = {
     "gametheory.matrix": "matrices",
     "gametheory.search": "searches",
+    "gametheory.learning": "searches",
     "gametheory.extensive": "games",
     "gametheory.markov": "games",
     "gametheory.games": "games",

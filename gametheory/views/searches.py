@@ -1,6 +1,7 @@
-"""The views of what searches find."""
+"""The views of what searches and self-play find."""
 
-from gametheory.plot.results import bracket
+from gametheory.learning.value import LearntValue
+from gametheory.plot.results import bracket, learning_curve
 from gametheory.plot.search_trees import TreeDrawing, TreeLayout
 from gametheory.search.alphabeta.search import SearchResult
 from gametheory.search.alphabeta.tree import Node
@@ -31,6 +32,11 @@ def _search(result: SearchResult) -> str:
 @view.register
 def _node(node: Node) -> str:
     return tree_picture(TreeLayout(node))
+
+
+@view.register
+def _learnt_value(value: LearntValue) -> str:
+    return summary(value.blocks()) + image(lambda ax: learning_curve(value, ax), (6, 3.2), "The learning curve")
 
 
 def tree_picture(layout: TreeLayout, step: int | None = None) -> str:

@@ -1,0 +1,1 @@
+"""Value functions, learnt by self-play."""
