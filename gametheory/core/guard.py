@@ -163,7 +163,8 @@ class Trial:
         self._ask(self._root, bound)
         has_moves = self._lists_moves or self._start is not self._root
         can_move = has_method(self._root, "step") or has_method(self._root, "play")
-        for turns in _TURNS_TRIED if has_moves and can_move else ():
+        # A search of one turn costs no more than a second line would.
+        for turns in _TURNS_TRIED[:most_turns] if has_moves and can_move else ():
             for step in random_line(self._start, draw, min(turns, most_turns), self._move):
                 if self._has_script(step.moves):
                     break

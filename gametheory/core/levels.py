@@ -4,6 +4,7 @@ A level that does not fit in the `room` is searched in parts, each to the full d
 """
 
 import itertools
+import math
 import random
 from array import array
 from collections import defaultdict, deque
@@ -118,15 +119,17 @@ class Levels:
             position, sides = waiting.popleft()
             sides = sides or [self._cut(side, turn) for side in walk.moves(position)]
             shapes.append(walk.shape(position, sides))
-            choices = list(itertools.product(*sides))
+            count = math.prod(map(len, sides))
             if is_evaluated:
                 paid.extend(self.candidates.payoffs(position, *sides).ravel())
-                self.estimates += len(choices)
+                self.estimates += count
             else:
-                afters.extend(walk.afters(position, choices, samples, seed))
-                has_rewards = offers(position, "reward")
-                paid.extend(itertools.starmap(position.reward, choices) if has_rewards else [0.0] * len(choices))
-            self.spend(len(choices) * samples)
+                afters.extend(walk.afters(position, itertools.product(*sides), samples, seed))
+                if offers(position, "reward"):
+                    paid.extend(itertools.starmap(position.reward, itertools.product(*sides)))
+                else:
+                    paid += array("d", [0]) * count
+            self.spend(count * samples)
         self.has_thrown |= walk.has_thrown
         if is_evaluated:
             return np.tile(paid, (len(self.backups), 1))

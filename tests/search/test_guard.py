@@ -228,7 +228,7 @@ class Ice(NamedTuple):
     ],
 )
 def test_rare_dice_are_refused_every_time(search, slips):
-    with pytest.raises(gt.GameError, match="drew random numbers"):
+    with pytest.raises(gt.GameError, match="List what is random"):
         search(Ice(slips))
 
 
