@@ -103,8 +103,9 @@ class Levels:
         self, positions: Sequence[UsersPosition], moves: Sequence[Sides] | None = None
     ) -> tuple[Floats, list[tuple[int, int]]]:
         """The matrices of positions in which someone moves, and their shapes. By default `moves` are the candidates."""
-        waiting: Waiting = deque(zip(positions, moves or [None] * len(positions), strict=True))
-        parts, shapes = [np.zeros((len(self.backups), 0))], list[tuple[int, int]]()
+        waiting: Waiting = deque(itertools.zip_longest(positions, moves or ()))
+        parts: list[Floats] = [np.zeros((len(self.backups), 0))]
+        shapes: list[tuple[int, int]] = []
         while waiting:
             parts.append(_finished(self._part(waiting, 0, shapes)))
         return np.concatenate(parts, axis=1), shapes

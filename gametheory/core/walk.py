@@ -28,7 +28,7 @@ _LONGEST_CHANCE, _MOST_OUTCOMES = 10_000, 1_000_000
 _NEGLIGIBLE = 1e-30  # the probability at which a run of chance events is no longer followed
 _MOST_REMEMBERED = 200_000  # outcomes
 
-Draws: TypeAlias = Sequence[tuple[float, Position]]
+Draws: TypeAlias = Sequence[tuple[float, UsersPosition]]
 Cell: TypeAlias = tuple[float, dict[int, float]]
 """What a pair of moves pays, with the score if it ends the game, and the probability of each next state."""
 
@@ -140,7 +140,7 @@ class Walk:
         for _ in range(_LONGEST_CHANCE):
             merged: dict[Hashable, tuple[float, Draws]] = {}
             for reach, reached in waiting:
-                key = self._key(reached) if self._key else reached
+                key: Hashable = self._key(reached) if self._key else reached
                 if (state := self._known(key)) is None and (draws := chances_of(reached)):
                     key = _identity(reached, key)
                     merged[key] = reach + merged.get(key, (0.0,))[0], draws
@@ -201,7 +201,7 @@ def _mean(cells: Sequence[Cell]) -> Cell:
     return sum([paid for paid, _ in cells]) / len(cells), outcomes
 
 
-def _scaled(draws: Draws, reach: float) -> list[tuple[float, Position]]:
+def _scaled(draws: Draws, reach: float) -> list[tuple[float, UsersPosition]]:
     if not are_probabilities(draws, 0):
         raise GameError(f"{CHANCES_RULE}: they are {[chance for chance, _ in draws]}")
     scale = reach / sum([chance for chance, _ in draws])

@@ -1,5 +1,6 @@
 """From a position to a `MarkovGame`, by walking all that can be reached from it."""
 
+import itertools
 import math
 from array import array
 
@@ -41,8 +42,11 @@ class MarkovWalk(walk.Walk):
                     has_sampled = True
                     if has_more_positions(self.positions[0], self._limit):
                         raise self._too_large(f"{self._limit:,} positions, as a sample shows")
-                is_turn = state or self.starts_with_a_turn
-                for reward, outcomes in self.turn(position).cells if is_turn else [self.resolved(position)]:
+                if state or self.starts_with_a_turn:
+                    cells = self.cells(position, itertools.product(*self.moves(position)))
+                else:
+                    cells = [self.resolved(position)]
+                for reward, outcomes in cells:
                     rewards.append(reward)
                     chances.extend(outcomes.values())
                     targets.extend(outcomes)

@@ -40,7 +40,8 @@ def survey(table: "pd.DataFrame", ax: Axes | None = None) -> Axes:
     ax.plot(places, table.value, "o-", color=VALUE, markersize=size, linewidth=2, label="V", zorder=3)
     ax.plot(places, table.maximin, "^-", color=FIRST, markersize=size, linewidth=1, label="alpha-beta moving first")
     if len(sampled := table[(table.low < table.high) & np.isfinite(table.high - table.low)]):
-        ax.vlines(sampled.index, sampled.low, sampled.high, color=VALUE, alpha=0.5, label="95% interval on V")
+        errors = [sampled.value - sampled.low, sampled.high - sampled.value]
+        ax.errorbar(sampled.index, sampled.value, errors, fmt="none", color=VALUE, capsize=size, label="95% interval")
     ax.set(xlabel=table.index.name, ylabel="value to player 1")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, columnspacing=0.8, fontsize=9, frameon=False)

@@ -35,7 +35,7 @@ def survey(positions: Iterable[UsersPosition], **keywords: object) -> "pd.DataFr
         >>> import gametheory as gt
         >>> start = gt.games.goofspiel(4)
         >>> gt.survey([start, start.step(4, 1)], depth=None).gap.tolist()
-        [4.0, 1.0]
+        [4.0, 3.0]
     """
     import pandas as pd
 

@@ -267,7 +267,8 @@ class NashSearch:
     def _by_levels(self, depth: int, budget: Budget, must_finish: bool) -> NashResult:
         backups = [Backup(), *(in_haste(1) + in_haste(2) if depth > 1 else ())]
         found = LevelSearch(self.position, budget, self._dice, self._memory).run(depth, backups, must_finish)
-        payoffs, strategies = np.zeros((0, 0)), [np.zeros(0), np.zeros(0)]
+        payoffs = np.zeros((0, 0))
+        strategies: list[Floats] = [np.zeros(0), np.zeros(0)]
         rows, cols = found.moves or ((), ())
         if found.moves:
             payoffs = found.cells[0]
