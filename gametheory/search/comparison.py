@@ -117,7 +117,8 @@ def compare(
                 seed=seed,
             )
 
-        return _averaged(position, candidates_for(position, None, settings, moves, evaluate), depth, each)
+        chosen = candidates_for(position, None, settings, moves, evaluate)
+        return _averaged(position, chosen, depth if discount == 1 else None, each)
     chosen, dice = candidates_for(position, candidates, settings, moves, evaluate), Dice(samples, seed)
     refuse_unused(position, settings, moves, evaluate, has_limit=depth is not None)
     game = _playable(position, chosen.remembered() if turns > 1 and (moves or evaluate) else chosen)
@@ -166,7 +167,7 @@ def _averaged(
         MatrixGame([[value]], ["wait"], ["wait"]),
         Reach(all(r.to_the_end for r in reaches), all(r.all_moves for r in reaches), any(r.sampled for r in reaches)),
         rounding=max(
-            [rounding_of(float(np.abs(figures[:, :3]).max(initial=0))), *(one.rounding for _, one in outcomes)]
+            [rounding_of(float(np.abs(figures[:, :3]).max(initial=0))), *(one.cell_error for _, one in outcomes)]
         ),
         interval=(low, high) if low < high else None,
     )

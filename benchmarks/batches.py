@@ -1,0 +1,77 @@
+"""A small NumPy network as the evaluator: called for each matrix, and through `gt.batched`."""
+
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+import gametheory as gt
+from benchmarks.timing import heading, row, shown
+
+
+class Chase(NamedTuple):
+    """Two players on a grid, each with nine moves. `paint` counts the first's turns on the diagonal."""
+
+    x: int = 0
+    y: int = 0
+    other_x: int = 4
+    other_y: int = 4
+    paint: int = 0
+
+    def moves(self, player):
+        return STEPS
+
+    def step(self, first, second):
+        x, y, other_x, other_y, paint = self
+        return Chase(x + first[0], y + first[1], other_x + second[0], other_y + second[1], paint + (x == y))
+
+    def score(self):
+        return 0
+
+
+STEPS = [(across, up) for across in (-1, 0, 1) for up in (-1, 0, 1)]
+
+
+def network(inputs):
+    rng = np.random.default_rng(0)
+    first, second, last = (rng.normal(size=(m, n)) / m**0.5 for m, n in ((inputs, 64), (64, 64), (64, 1)))
+    return lambda positions: np.tanh(np.sin(np.array(positions, float) @ first) @ second) @ last
+
+
+def for_each_matrix(values):
+    def evaluate(position, rows, cols):
+        afters = [position.step(first, second) for first in rows for second in cols]
+        return values(afters).reshape(len(rows), len(cols))
+
+    return evaluate
+
+
+def timed(search, start, depth, evaluate):
+    """The least CPU time of a few runs."""
+    times = []
+    while len(times) < 3 or sum(times) < 0.5:
+        began = time.process_time()
+        search(start, depth=depth, evaluate=evaluate)
+        times.append(time.process_time() - began)
+    return min(times)
+
+
+GAMES = {
+    "compiled: Goofspiel, 8 cards": gt.games.goofspiel(8, scoring="win"),
+    "compiled: Oshi-Zumo, 16 coins": gt.games.oshi_zumo(16),
+    "plain Python: a chase": Chase(),
+}
+
+
+def main():
+    heading("game", "search", "a call for each matrix", "batched", "gain")
+    for name, start in GAMES.items():
+        values = network(len(start))
+        for search, depth in (gt.compare, 3), (gt.nash_search, 3), (gt.nash_search, 1):
+            slow = timed(search, start, depth, for_each_matrix(values))
+            quick = timed(search, start, depth, gt.batched(values))
+            row(name, f"{search.__name__}, depth {depth}", shown(slow), shown(quick), f"{slow / quick:.1f}x")
+
+
+if __name__ == "__main__":
+    main()
