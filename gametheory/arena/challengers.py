@@ -24,18 +24,18 @@ from gametheory.core.protocols import (
     Position,
     SimultaneousPosition,
     UsersPosition,
-    after_moves,
     chances_of,
     has_usable_key,
     is_over,
     is_simultaneous,
     moves_by_mover,
     offers,
+    throws_dice,
 )
 from gametheory.core.rng import seeded
 from gametheory.errors import GameError, whole_number
 from gametheory.markov.solver import checked_discount
-from gametheory.search.best_response import BLANK, Belief, Opponent, Responder, is_cut
+from gametheory.search.best_response import BLANK, THROWS, Belief, Opponent, Responder, is_cut, outcomes_of
 from gametheory.search.budget import TO_THE_END, Budget
 
 _SAMPLES = 200
@@ -211,7 +211,7 @@ class _Study:
             return Budget(nodes=_NODES_AGAINST_MEMORY if self._model.uses_memory else None)
         if depth is None and not (self._has_evaluator or self._is_sampled):
             return Budget(nodes=_NODES_IN_A_LARGE_GAME)
-        return Budget(depth or 1)
+        return Budget(depth or (2 if self._has_evaluator and not is_simultaneous(self._start) else 1))
 
     @functools.cached_property
     def _is_sampled(self) -> bool:
@@ -229,6 +229,8 @@ def _count_positions(start: Position) -> int | None:
     """The positions in which someone moves, counted turn by turn; or None if they or their moves are too many."""
     level, seen, positions, moves = [start], set[Hashable](), 0, 0
     most_moves = _MOST_MOVES if has_usable_key(own_position(start)) else _MOST_MOVES_IN_A_TREE
+    if throws_dice(start):
+        most_moves //= THROWS
     while level:
         found = []
         for position in level:
@@ -247,7 +249,8 @@ def _count_positions(start: Position) -> int | None:
 
 
 def _children(position: Position) -> Iterator[Position]:
-    return (after_moves(position, moves) for moves in itertools.product(*moves_by_mover(position)))
+    choices = itertools.product(*moves_by_mover(position))
+    return (after for moves in choices for _, after in outcomes_of(position, moves))
 
 
 @dataclass(frozen=True)
@@ -328,12 +331,15 @@ def _ways_on(position: UsersPosition, own: Sequence[Move], opponent: Opponent, c
     if not own and (at_once or position.player() != opponent.player):
         yield _Way(chance, position, opponent.belief)
     elif own and not at_once:
-        yield from _ways_on(after_moves(position, own), [], opponent, chance)
+        for likelihood, after in outcomes_of(position, own):
+            yield from _ways_on(after, [], opponent, chance * likelihood)
     else:
         for reply in opponent.model.replies(position, opponent.player, opponent.belief):
             moves = [reply.move, *own] if opponent.player == 1 else [*own, reply.move]
-            after = after_moves(position, moves)
-            yield from _ways_on(after, [], opponent._replace(belief=reply.belief), chance * reply.chance)
+            for likelihood, after in outcomes_of(position, moves):
+                yield from _ways_on(
+                    after, [], opponent._replace(belief=reply.belief), chance * reply.chance * likelihood
+                )
 
 
 def _same(first: object, second: object) -> bool:

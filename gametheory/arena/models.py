@@ -1,21 +1,24 @@
 """Any bot as a policy: the probabilities of its moves, exactly where that is possible and by sampling where not."""
 
 import copy
+import functools
 import itertools
 import math
 import random
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NoReturn, TypeVar
 
 from gametheory.arena.bots import Bot, BuiltInBot, FunctionBot
 from gametheory.arena.copies import Holdings
-from gametheory.arena.players import spread
+from gametheory.arena.players import nash_everywhere, spread
 from gametheory.arena.rules import AnyRules, ForfeitError, Player, Seat
 from gametheory.arena.store import digest
+from gametheory.core.batched import Batched
 from gametheory.core.policies import TrustedPolicy
-from gametheory.core.protocols import Move, UsersPosition, has_usable_key, index_of, key_of
+from gametheory.core.protocols import Move, UsersPosition, has_usable_key, index_of, is_simultaneous, key_of
 from gametheory.core.rng import reseed, seeded, watched
 from gametheory.errors import GameError
+from gametheory.matrix.types import Floats
 from gametheory.search.best_response import BLANK, Belief, Memory, Reply
 
 Item = TypeVar("Item")
@@ -38,6 +41,15 @@ def usual_samples(bot: Bot, for_a_function: int) -> int:
     return for_a_function // _SEARCH_COST if isinstance(bot, BuiltInBot) else for_a_function
 
 
+def _in_batches(bot: Bot, start: object) -> Callable[..., Floats] | None:
+    if not (isinstance(bot, BuiltInBot) and bot.kind == "nash" and is_simultaneous(start)):
+        return None
+    options: dict[str, Any] = {name: value for name, value in bot.options.items() if value is not None}
+    if isinstance(options.get("evaluate"), Batched) and options.keys() <= {"evaluate", "depth", "rationality"}:
+        return functools.partial(nash_everywhere, **options)
+    return None
+
+
 class BotModel:
     """Asks `bot` about a position only once, with dice of its own, and leaves the bot's generators as they were.
 
@@ -45,6 +57,7 @@ class BotModel:
     is refused instead. With `drops_plans`, it knows only what the bot does this turn.
 
     Attributes:
+        everywhere: For a bot that can answer all the states of a game at once, the function that does.
         has_remembered: Whether any answer so far has left something in the bot's memory.
         is_erratic: Whether the bot has changed an answer with no dice to be seen, as one that counts its calls does.
         samples: How often it is asked about a position, if any probabilities so far have had to be sampled.
@@ -63,7 +76,9 @@ class BotModel:
         with bot.playing(rules, start) as play:  # only an outside program needs to be closed
             self._play = play
         self._rules, self._sample_size, self._strict, self._drops_plans = rules, samples, strict, drops_plans
-        self.follows_key = isinstance(self._function, TrustedPolicy) and self._function.follows_key
+        self.everywhere = _in_batches(bot, start)
+        has_trusted_key = isinstance(self._function, TrustedPolicy) and self._function.follows_key
+        self.follows_key = has_trusted_key or self.everywhere is not None  # a batch merges positions by their keys
         self.uses_memory = bot.uses_memory(rules)
         self.has_remembered = self.is_erratic = False
         self.samples: int | None = None

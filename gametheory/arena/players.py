@@ -3,6 +3,7 @@
 If its bot has `candidates`, `moves` or `evaluate`, the position in the seat is the game that those make.
 """
 
+import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias, cast
@@ -10,8 +11,9 @@ from typing import TypeAlias, cast
 import numpy as np
 
 from gametheory.arena.rules import BuiltInPlayer, ForfeitError, Seat, State
+from gametheory.core.batched import Batched
 from gametheory.core.candidates import Candidates, own_position
-from gametheory.core.policies import Answer, Mixed, strategy_in
+from gametheory.core.policies import Answer, Mixed, Policy, strategy_in
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import (
     Evaluator,
@@ -19,27 +21,33 @@ from gametheory.core.protocols import (
     MoveGenerator,
     Position,
     TurnPosition,
+    UsersPosition,
     has_method,
     is_script,
     is_simultaneous,
     name_of,
 )
 from gametheory.core.turns import InTurns
-from gametheory.errors import GameError
-from gametheory.matrix.quantal import quantal_response
+from gametheory.errors import GameError, whole_number
+from gametheory.markov.game import MarkovGame
+from gametheory.matrix.batches import Batch
+from gametheory.matrix.quantal import quantal_response, respond_to_batch
 from gametheory.matrix.restricted import restricted_nash
+from gametheory.matrix.solver import solve_batch
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import alphabeta as search
 from gametheory.search.best_response import Opponent, has_scripts
 from gametheory.search.budget import Budget
 from gametheory.search.comparison import compare
 from gametheory.search.evaluators import SampledEvaluator
-from gametheory.search.mcts.search import MonteCarloResult, mcts
+from gametheory.search.mcts.search import MonteCarloResult
+from gametheory.search.mcts.search import mcts as tree_search
 from gametheory.search.nash.search import NashResult, NashSearch, nash_search
 from gametheory.search.playouts.scripts import script_move
 from gametheory.search.strategies import moves_on_offer
 
 PARTS = "candidates", "moves", "evaluate"
+_POSITIONS_A_CALL = 4096
 
 Solver: TypeAlias = Callable[[Floats], object]
 """The bot's own payoffs, with its moves as the rows -> probabilities by row, or a result that has them."""
@@ -133,30 +141,66 @@ def solved_by(solve: Solver, gains: Floats) -> Floats:
     return weights.astype(float)
 
 
-def uct(
+def nash_everywhere(
+    positions: Sequence[UsersPosition],
+    game: MarkovGame,
+    player: int,
+    evaluate: Batched,
+    depth: int | None = None,
+    rationality: float | None = None,
+) -> Floats:
+    """What `nash` plays in all the states of a `game`, which are `positions`, as one flat array."""
+    batches = (positions[first : first + _POSITIONS_A_CALL] for first in range(0, len(positions), _POSITIONS_A_CALL))
+    values = np.concatenate(list(map(evaluate.values, batches)))
+
+    def matrices(later: Floats) -> Batch:
+        return Batch.of(game.rewards + evaluate.discount * (game.transitions @ later), game.shapes)
+
+    for _ in range(1, 1 if depth is None else whole_number("depth", depth, 1)):
+        values = solve_batch(matrices(values)).value
+    found = solve_batch(matrices(values)) if rationality is None else respond_to_batch(matrices(values), rationality)
+    return found.row if player == 1 else found.col
+
+
+def mcts(
     seat: Seat[Position],
     simulations: int | None = None,
     seconds: float | None = None,
     playout: int | None = None,
-    rule: str = "uct",
+    depth: int | None = None,
+    rule: str | None = None,
+    exploration: float | None = None,
+    ties: float = 0.0,
+    batch: int | None = None,
+    priors: Policy | None = None,
     *,
     usual_simulations: int = 1000,
+    usual_rule: str = "regret",
 ) -> Answer:
-    """Monte Carlo tree search: the most visited move, or with rule="regret", the mix.
+    """Monte Carlo tree search: the mix that it finds where both move at once, or else UCT's most visited move.
 
     An evaluator takes the place of the random playouts.
     """
-    found = mcts(
+    at_once = is_simultaneous(seat.position)
+    if rule is None:
+        rule = usual_rule if at_once else "uct"
+    found = tree_search(
         seat.position,
         usual_simulations if simulations is None and seconds is None else simulations,
         seconds=seconds,
         playout=0 if Candidates.of(seat.position).evaluate and playout is None else playout,
-        depth=1 if _suits_one_turn(seat.position) else None,
+        depth=1 if depth is None and _suits_one_turn(seat.position) else depth,
         rule=rule,
+        exploration=exploration,
+        ties=ties,
+        batch=batch,
+        priors=priors,
         seed=seat.random.getrandbits(63),
     )
     strategy = _own_strategy(found, seat.player)
-    return _mixed(seat, strategy) if rule == "regret" else surely(seat, max(strategy, key=lambda pair: pair[1])[0])
+    if at_once and rule != "uct":
+        return _mixed(seat, strategy)
+    return surely(seat, max(strategy, key=lambda pair: pair[1])[0])
 
 
 def over_candidates(
@@ -265,5 +309,6 @@ PLAYERS = {
     "maximin": BuiltInPlayer(maximin, parts=PARTS),
     "alphabeta": BuiltInPlayer(alphabeta, parts=PARTS),
     "nash": BuiltInPlayer(nash, check_nash, parts=PARTS),
-    "uct": BuiltInPlayer(uct, parts=PARTS),
+    "mcts": BuiltInPlayer(mcts, parts=PARTS),
+    "uct": BuiltInPlayer(functools.partial(mcts, usual_rule="uct"), parts=PARTS),
 }

@@ -3,6 +3,7 @@
 The other player then faces only chance, so alpha-beta finds it. With loops or a discount, the Markov solver does.
 """
 
+import functools
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from typing import NamedTuple, Protocol, TypeAlias, cast
 import numpy as np
 import scipy
 
+from gametheory.core.batched import Batched
 from gametheory.core.candidates import ALL_MOVES, Candidates, own_position
 from gametheory.core.checks import has_ended
 from gametheory.core.grown_moves import Grower
@@ -20,6 +22,7 @@ from gametheory.core.protocols import (
     Position,
     SimultaneousPosition,
     UsersPosition,
+    after_moves,
     chances_of,
     has_usable_key,
     index_of,
@@ -27,8 +30,11 @@ from gametheory.core.protocols import (
     key_of,
     name_of,
     reward_of,
+    takes_turns,
+    throws_dice,
 )
-from gametheory.core.turns import AtOnce, as_simultaneous
+from gametheory.core.streams import Stream
+from gametheory.core.turns import AtOnce, as_simultaneous, unwrapped
 from gametheory.errors import GameError, IllegalMoveError
 from gametheory.markov.from_position import Walk, unrecognisable
 from gametheory.markov.game import MarkovGame
@@ -40,6 +46,8 @@ from gametheory.search.budget import TO_THE_END, Budget
 from gametheory.search.runner import EndlessError
 
 Memory: TypeAlias = dict[str, object]
+
+THROWS = 32  # that stand for all the ways in which a game's own dice can fall
 
 
 @dataclass(frozen=True)
@@ -130,7 +138,7 @@ class Opponent(NamedTuple):
 
     def joined(self, game: SimultaneousPosition, alone: bool = False) -> SimultaneousPosition:
         """`game`, with the moves that it makes added to its candidates, or `alone` in their place."""
-        if (candidates := Candidates.of(game)) is ALL_MOVES:
+        if (candidates := Candidates.of(game)) is ALL_MOVES or takes_turns(game):
             return game
         joined = replace(candidates, moves=_Joined(candidates, self, alone), most=None)
         return cast(SimultaneousPosition, joined.over(own_position(game)))
@@ -185,7 +193,32 @@ def _scripts(moves: Sequence[Move]) -> list[Move]:
 
 
 def _own(game: SimultaneousPosition) -> UsersPosition:
-    return game.game if isinstance(game, AtOnce) else own_position(game)
+    return own_position(unwrapped(game))
+
+
+def outcomes_of(position: Position, moves: Sequence[Move]) -> list[tuple[float, UsersPosition]]:
+    """Where these moves may lead, by probability. Only a game that throws its own dice has several: a sample."""
+    if not throws_dice(position):
+        return [(1.0, after_moves(position, moves))]
+    dice, found = Stream(), dict[Hashable, tuple[float, Position]]()
+    for place in _even_throws():
+        dice.place[0] = place
+        after = after_moves(position, moves, dice)
+        key = own if has_usable_key(own := own_position(after)) else place
+        found[key] = found.get(key, (0.0,))[0] + 1 / THROWS, after
+    return list(found.values())
+
+
+@functools.cache
+def _even_throws() -> list[int]:
+    """Places in the stream whose first numbers are spread evenly, so that one draw has nearly its true odds."""
+    dice, spare = Stream(), 128
+
+    def first_number(place: int) -> float:
+        dice.place[0] = place
+        return dice.random()
+
+    return sorted([k << 32 for k in range(THROWS * spare)], key=first_number)[spare // 2 :: spare]
 
 
 class Response(NamedTuple):
@@ -213,9 +246,12 @@ class Responder:
         """
         game = as_simultaneous(position)
         counts_turns = is_cut(position) and budget.depth != TO_THE_END
+        evaluate = Candidates.of(position).evaluate
         ground = _Ground(
             free=3 - opponents[0].player if len(opponents) == 1 else None,
-            is_evaluated=Candidates.of(position).evaluate is not None,
+            is_evaluated=evaluate is not None,
+            discount=evaluate.discount if isinstance(evaluate, Batched) else 1.0,
+            has_dice=throws_dice(position),
             merges=all(opponent.model.follows_key for opponent in opponents),
             has_memory=any(opponent.model.uses_memory for opponent in opponents),
         )
@@ -247,20 +283,23 @@ class Responder:
         return Response(value, True, lambda: facing.moves()[int(solution.strategy(facing, facing.player()).argmax())])
 
 
-def game_against(opponent: Opponent, walk: Walk, game: MarkovGame) -> MarkovGame:
-    """The `game` that was walked, with `opponent`'s moves left to chance. It is asked only where its play can lead."""
+def game_against(opponent: Opponent, walk: Walk, game: MarkovGame, known: Floats | None = None) -> MarkovGame:
+    """The `game` that was walked, with `opponent`'s moves left to chance.
+
+    Unless all its strategies are `known`, as one flat array, it is asked where its play can lead.
+    """
     fixed, free = opponent.player, 3 - opponent.player
     move_of, starts, first_cells = game.moves_by_cell(fixed), game.move_starts[fixed - 1].tolist(), game.starts.tolist()
-    weights, reached = np.ones(starts[-1]), np.zeros(len(game), bool)
+    weights, reached = np.ones(starts[-1]) if known is None else known, np.zeros(len(game), bool)
     states, reached[0] = np.array([0]), True
     while len(states):
-        for state in states[game.shapes[states, fixed - 1] > 1].tolist():
+        for state in states[game.shapes[states, fixed - 1] > 1].tolist() if known is None else ():
             weights[starts[state] : starts[state + 1]] = opponent.strategy(as_simultaneous(walk.positions[state]))
         cells = np.array([cell for state in states.tolist() for cell in range(*first_cells[state : state + 2])])
         states = np.unique(game.transitions[cells[weights[move_of[cells]] > 0]].indices)
         states = states[~reached[states]]
         reached[states] = True
-    weights *= np.repeat(reached, game.shapes[:, fixed - 1])  # so the game ends at once in the other states
+    weights = weights * np.repeat(reached, game.shapes[:, fixed - 1])  # so the game ends at once in the other states
     mixing = scipy.sparse.csr_array((weights[move_of], (game.moves_by_cell(free), np.arange(len(move_of)))))
     shapes = np.where(np.arange(1, 3) == fixed, 1, game.shapes)
     return MarkovGame(mixing @ game.rewards, mixing @ game.transitions, shapes=shapes)
@@ -271,6 +310,8 @@ class _Ground(NamedTuple):
 
     free: int | None
     is_evaluated: bool
+    discount: float  # the evaluator's
+    has_dice: bool
     merges: bool
     has_memory: bool
 
@@ -297,6 +338,7 @@ class _Facing:
     game: SimultaneousPosition
     opponents: tuple[Opponent, ...]
     turns_left: float
+    played: int = 0
     chosen: tuple[Move, ...] = ()  # the free player's move, once it has been made
     ways: list[_Way] | None = None
 
@@ -321,24 +363,36 @@ class _Facing:
         return _Way(chance, moves, tuple(after))
 
     def play(self, move: Move) -> "_Facing":
-        return _Facing(self.ground, self.game, self.opponents, self.turns_left, (move,), self._ways())
+        return _Facing(self.ground, self.game, self.opponents, self.turns_left, self.played, (move,), self._ways())
 
     def reward(self, move: Move) -> float:
-        return sum([way.chance * reward_of(self.game, way.against(move)) for way in self._ways()])
+        paid = sum([way.chance * reward_of(self.game, way.against(move)) for way in self._ways()])
+        return paid * self.ground.discount**self.played
 
     def chances(self) -> list[tuple[float, "_Facing"]]:
-        ground, game, left = self.ground, self.game, self.turns_left
+        ground, game, left, played = self.ground, self.game, self.turns_left, self.played
         if self.chosen:
             return [
-                (way.chance, _Facing(ground, game.step(*way.against(*self.chosen)), way.opponents, left - 1))
+                (way.chance * chance, _Facing(ground, after, way.opponents, left - 1, played + 1))
                 for way in self._ways()
+                for chance, after in self._outcomes(way.against(*self.chosen))
             ]
         if ground.is_evaluated and not left:
             return []
-        return [(chance, _Facing(ground, after, self.opponents, left)) for chance, after in chances_of(game)]
+        return [(chance, _Facing(ground, after, self.opponents, left, played)) for chance, after in chances_of(game)]
+
+    def _outcomes(self, moves: tuple[Move, Move]) -> list[tuple[float, SimultaneousPosition]]:
+        game, ground = self.game, self.ground
+        if ground.has_dice and isinstance(game, AtOnce):
+            return [
+                (chance, AtOnce(after)) for chance, after in outcomes_of(game.game, [moves[game.game.player() - 1]])
+            ]
+        if ground.has_dice and not (ground.is_evaluated and self.turns_left == 1):
+            return outcomes_of(game, moves)
+        return [(1.0, game.step(*moves))]
 
     def score(self) -> float:
-        return self.game.score()
+        return self.game.score() * self.ground.discount ** max(0, self.played - 1)
 
     def key(self) -> Hashable:
         if self.ground.is_evaluated:

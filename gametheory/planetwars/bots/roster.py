@@ -1,6 +1,6 @@
 """The built-in Planet Wars players, by name.
 
-`maximin`, `alphabeta`, `nash` and `uct` are those of any game, over the matrix that `gt.compare` shows.
+`maximin`, `alphabeta`, `nash`, `mcts` and `uct` are those of any game, over the matrix that `gt.compare` shows.
 """
 
 import functools
@@ -18,7 +18,8 @@ PLAYERS = {
     "maximin": _searcher(players.maximin),
     "alphabeta": _searcher(players.alphabeta, candidates=4),
     "nash": _searcher(players.nash, players.check_nash),
-    "uct": _searcher(functools.partial(players.uct, usual_simulations=30), candidates=6),
+    "mcts": _searcher(functools.partial(players.mcts, usual_simulations=30), candidates=6),
+    "uct": _searcher(functools.partial(players.mcts, usual_simulations=30, usual_rule="uct"), candidates=6),
     "postmortem": BuiltInPlayer(searches.postmortem, uses_memory=True),
     "best": BuiltInPlayer(searches.best, searches.check_best, uses_memory=True),
     "reflex": BuiltInPlayer(searches.reflex, searches.check_reflex),
