@@ -8,11 +8,10 @@ import numpy as np
 
 import gametheory as gt
 from benchmarks.timing import heading, row, shown
-from gametheory.core.batched import Batched
 from gametheory.core.protocols import after_moves, is_over, is_simultaneous, moves_by_mover
 
 POSITIONS, SIMULATIONS, TIMED_SIMULATIONS = 60, 1000, 10_000
-GAMES = {"Connect Four": (gt.games.connect_four(), 22), "Goofspiel": (gt.games.goofspiel(7, scoring="win"), 1)}
+GAMES = {"Connect Four": (gt.games.connect_four(), 18), "Goofspiel": (gt.games.goofspiel(7, scoring="win"), 1)}
 
 
 def network(inputs, width):
@@ -27,7 +26,7 @@ def network(inputs, width):
             signal = np.tanh(signal @ layer)
         return signal[:, 0]
 
-    return Batched(values)
+    return gt.batched(values)
 
 
 def seconds_a_simulation(start, width, batch):
@@ -44,14 +43,22 @@ def true_payoffs(position):
 
 
 def problems(start, turns):
-    """Positions after random play in which player 1's choice matters, each with its true payoffs."""
+    """Positions after random play in which a look at one move each goes wrong, each with its true payoffs."""
     rng = random.Random(0)
     while True:
         position = start
         for _ in range(turns):
             if not is_over(position):
                 position = after_moves(position, [rng.choice(side) for side in moves_by_mover(position)])
-        if not is_over(position) and np.ptp(payoffs := true_payoffs(position), axis=0).any():
+        if is_over(position):
+            continue
+        payoffs = true_payoffs(position)
+        shallow = (
+            gt.nash_search(position, 1).row
+            if is_simultaneous(position)
+            else np.equal(position.moves(), gt.alphabeta(position, 2).move)
+        )
+        if (shallow @ payoffs).min() < gt.solve(payoffs).value - 1e-6:
             yield position, payoffs
 
 
@@ -70,7 +77,7 @@ def informed_priors(root, payoffs):
 
 def loss(cases, simulations, batch, has_priors=False):
     """How much less than the value player 1's strategy guarantees, with a 95% interval. `score()` is the evaluator."""
-    evaluate, losses = Batched(lambda positions: [position.score() for position in positions]), []
+    evaluate, losses = gt.batched(lambda positions: [position.score() for position in positions]), []
     for seed, (position, payoffs) in enumerate(cases):
         priors = informed_priors(position, payoffs) if has_priors else None
         found = gt.mcts(position, simulations, evaluate=evaluate, batch=batch, priors=priors, seed=seed)

@@ -26,6 +26,7 @@ from gametheory.core.protocols import (
     is_script,
     is_simultaneous,
     name_of,
+    throws_dice,
 )
 from gametheory.core.turns import InTurns
 from gametheory.errors import GameError, whole_number
@@ -66,7 +67,7 @@ def random_move(seat: Seat[Position]) -> Answer:
 def greedy(seat: Seat[Position]) -> Answer:
     """One ply. Where both move at once it ignores the opponent, by taking each move's mean result."""
     if not is_simultaneous(seat.position):
-        return surely(seat, search(_in_turns(seat), 1).move)
+        return _by_alphabeta(seat, 1)
     payoffs = Candidates.of(seat.position).payoffs(own_position(seat.position), *moves_on_offer(seat.position))
     gains = payoffs if seat.player == 1 else -payoffs.T
     return surely(seat, seat.position.moves(seat.player)[int(gains.sum(axis=1).argmax())])
@@ -85,7 +86,7 @@ def alphabeta(
         plies = 2
     elif plies is None and nodes is None and seconds is None:
         plies = 4
-    return surely(seat, search(_in_turns(seat), plies, nodes=nodes, seconds=seconds).move)
+    return _by_alphabeta(seat, plies, nodes, seconds)
 
 
 def nash(
@@ -107,7 +108,7 @@ def nash(
     if depth is None and ((nodes is None and seconds is None) or _suits_one_turn(position)):
         depth = 1
     if not is_simultaneous(position):
-        return surely(seat, search(_in_turns(seat), depth, nodes=nodes, seconds=seconds).move)
+        return _by_alphabeta(seat, depth, nodes, seconds)
     if rationality is None and model is None and solve is None:
         if seat.is_checked and (depth, nodes, seconds) == (1, None, None):  # the checks would take most of the time
             found = NashSearch(position).solve(1, Budget(1))
@@ -266,11 +267,15 @@ def _suits_one_turn(position: Position) -> bool:
     return isinstance(Candidates.of(position).evaluate, SampledEvaluator) or has_scripts(position)
 
 
-def _in_turns(seat: Seat[Position]) -> TurnPosition:
-    """The position as alpha-beta takes it. Where both move at once, this player shows its move first."""
-    if is_simultaneous(seat.position):
-        return InTurns(seat.position, seat.player)
-    return cast(TurnPosition, seat.position)
+def _by_alphabeta(
+    seat: Seat[Position], plies: int | None, nodes: int | None = None, seconds: float | None = None
+) -> Answer:
+    """Where both move at once, this player shows its move first."""
+    game = seat.position
+    position = InTurns(game, seat.player) if is_simultaneous(game) else cast(TurnPosition, game)
+    return surely(
+        seat, search(position, plies, nodes=nodes, seconds=seconds, seed=0 if throws_dice(game) else None).move
+    )
 
 
 def _own_strategy(found: NashResult | MonteCarloResult, player: int) -> list[tuple[Move, float]]:

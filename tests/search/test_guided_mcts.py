@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import gametheory as gt
-from gametheory.core.batched import Batched
 from tests.search.playout_tools import assert_means, exact_cells, lowest, samples_of
 
 RULES = "uct", "regret", "exp3"
@@ -81,6 +80,7 @@ class PlainSkirmish(Skirmish):
 
 
 def scores(positions):
+    assert type(positions[0]) in (Skirmish, PlainSkirmish, PlainBet, type(gt.games.tic_tac_toe()))
     return [position.score() for position in positions]
 
 
@@ -110,9 +110,9 @@ def test_playouts_hand_dice_to_a_game_that_lists_no_moves():
 @pytest.mark.parametrize(
     ("game", "options"),
     [
-        (Skirmish, {}),
+        (PlainSkirmish, {}),
         (PlainSkirmish, {"rule": "exp3"}),
-        (PlainSkirmish, {"evaluate": Batched(scores)}),
+        (Skirmish, {"evaluate": gt.batched(scores)}),
         (PlainSkirmish, {"moves": lambda position, player: position.moves(player)}),
     ],
 )
@@ -152,17 +152,17 @@ def test_leaves_are_scored_in_batches(rule):
         sizes.append(len(positions))
         return np.full(len(positions), 7.0)
 
-    found = gt.mcts(gt.games.goofspiel(13), 1000, rule=rule, evaluate=Batched(sevens), batch=32)
-    assert (max(sizes), found.simulations) == (32, 1000)
-    assert len(sizes) < 80
+    found = gt.mcts(gt.games.goofspiel(13), 2000, rule=rule, evaluate=gt.batched(sevens), batch=32)
+    assert (max(sizes), found.simulations) == (32, 2000)
+    assert len(sizes) < 200
     assert found.value > 0
 
 
 def test_batches_keep_the_strategies_sound():
     game = gt.games.goofspiel(4).step(1, 2)
-    found = gt.mcts(game, 8000, evaluate=Batched(lambda positions: np.zeros(len(positions))))
+    found = gt.mcts(game, 8000, evaluate=gt.batched(lambda positions: np.zeros(len(positions))))
     assert gt.compare(game, depth=None).matrix.exploitability(found.row, found.col) < 0.4
-    assert gt.mcts(gt.games.tic_tac_toe("152"), 600, evaluate=Batched(scores)).move == 3
+    assert gt.mcts(gt.games.tic_tac_toe("152"), 600, evaluate=gt.batched(scores)).move == 3
 
 
 class Annuity(NamedTuple):
@@ -188,7 +188,7 @@ def test_a_discount_applies_to_each_later_turn(options):
     def worth(positions):
         return [2 + 6 * 0.5 ** (turns - 1) + 0.5 ** (turns - 1) for (turns,) in positions]
 
-    found = gt.mcts(Annuity(5), 50, evaluate=Batched(worth, 0.5), **options)
+    found = gt.mcts(Annuity(5), 50, evaluate=gt.batched(worth, 0.5), **options)
     assert found.value == pytest.approx(1 + 0.5 + 0.25 + 0.125 + 9 * 0.0625)
 
 
@@ -234,7 +234,7 @@ def test_priors_leave_the_equilibrium_where_it_is():
         ({"priors": [0.5, 0.5]}, "must be a function"),
         ({"priors": lambda *_: {1: 2.0}}, "do not sum to 1"),
         ({"priors": lambda *_: [0.5, 0.5]}, "by legal move"),
-        ({"evaluate": Batched(lambda positions: [np.nan] * len(positions))}, "NaN|nan"),
+        ({"evaluate": gt.batched(lambda positions: [np.nan] * len(positions))}, "NaN|nan"),
     ],
 )
 def test_mistakes_are_named(options, message):

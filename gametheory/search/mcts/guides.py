@@ -1,8 +1,8 @@
 """What a user may bring to guide the search: priors for moves, and a value function that is asked in batches."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -12,12 +12,10 @@ from gametheory.core.policies import Policy, strategy_in
 from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, index_of, name_of
 from gametheory.core.turns import unwrapped
 from gametheory.errors import GameError, IllegalMoveError
-from gametheory.search.mcts.selection import UCT, Path, Plan, back_up
+from gametheory.matrix.types import Floats
 from gametheory.search.mcts.tree import Tree
-from gametheory.search.tables import Table
 
 _DOUBT = 0.1  # the share of a prior that is spread evenly, so that a wrong one can be overcome
-_FINISHED_FOR_EACH_WAITING = 8  # early batches are small, since they would be chosen knowing nothing
 
 
 @dataclass(frozen=True)
@@ -51,62 +49,16 @@ class Priors:
         return [_DOUBT + (1 - _DOUBT) * len(moves) * chance / total if total else 1.0 for chance in chances]
 
 
-class Batch:
-    """Simulations that wait for `evaluate` to score their last positions, at most `size` at a time.
+def leaf_values(evaluate: Batched, leaves: Sequence[SimultaneousPosition], game: type | None) -> Floats:
+    """A finished game's score belongs to the turn that ended it, so only the rest is discounted.
 
-    Meanwhile each counts as a visit that gave the mean result, which sends the next ones elsewhere.
+    A compiled search holds a copy of the class of a user's `game`, and `evaluate` must get the real one.
     """
-
-    def __init__(self, evaluate: Batched, size: int, tree: Tree, table: Table, plan: Plan) -> None:
-        self._evaluate, self._size, self._tree, self._table, self._plan = evaluate, size, tree, table, plan
-        self._waiting: list[tuple[Path, int, float, float]] = []
-        self._positions: list[UsersPosition] = []
-        self._visited: list[int] = []
-        self._before: dict[int, tuple[float, float]] = {}  # a move's weight and merit
-        self._finished, self._range = 0, (math.inf, -math.inf)
-
-    def add(
-        self, path: Path, leaf: int, position: SimultaneousPosition, rewards: float, weight: float
-    ) -> tuple[float, float]:
-        """The `leaf` is worth `rewards`, and `weight` times `position`. Return the range of the payoffs so far."""
-        self._waiting.append((path.copy(), leaf, rewards, weight))
-        self._positions.append(own_position(unwrapped(position)))
-        if len(self._waiting) >= min(self._size, self._finished // _FINISHED_FOR_EACH_WAITING):
-            self.finish()
-        else:
-            self._pretend(path, leaf)
-        return self._range
-
-    def _pretend(self, path: Path, leaf: int) -> None:
-        tree = self._tree
-        for node, row, col, _ in path:
-            if self._plan.rule == UCT and (rows := tree.rows[node]):
-                for move, sign in (tree.first[node] + row.move, 1), (tree.first[node] + rows + col.move, -1):
-                    tries, merit = tree.weights[move], tree.merits[move]
-                    self._before.setdefault(move, (tries, merit))
-                    tree.weights[move] += 1
-                    tree.merits[move] += merit / tries if tries else sign * tree.means[node]
-        for node in leaf, *[node for node, *_ in path]:
-            self._visited.append(node)
-            tree.visits[node] += 1
-
-    def finish(self) -> None:
-        """Take back what was pretended, and learn the true results."""
-        tree = self._tree
-        for node in self._visited:
-            tree.visits[node] -= 1
-        for move, (tries, merit) in self._before.items():
-            tree.weights[move], tree.merits[move] = tries, merit
-        for (path, leaf, rewards, weight), value in zip(self._waiting, self._values(), strict=True):
-            self._range = back_up(tree, self._table, self._plan, path, leaf, rewards + weight * value, *self._range)
-        self._finished += len(self._waiting)
-        self._waiting, self._positions, self._visited, self._before = [], [], [], {}
-
-    def _values(self) -> list[float]:
-        """A finished game's score belongs to the turn that ended it, so only the rest is discounted."""
-        evaluate = self._evaluate
-        values = evaluate.values(self._positions)
-        if evaluate.discount < 1:
-            scores = Batched(lambda unfinished: np.zeros(len(unfinished)), candidates=evaluate.candidates)
-            values += (1 - evaluate.discount) * (scores.values(self._positions) - values)
-        return values.tolist()
+    positions = [own_position(unwrapped(leaf)) for leaf in leaves]
+    if game:
+        positions = [tuple.__new__(game, cast(UsersPosition, position)) for position in positions]
+    values = evaluate.values(positions)
+    if evaluate.discount < 1:
+        scores = Batched(lambda unfinished: np.zeros(len(unfinished)), candidates=evaluate.candidates)
+        values += (1 - evaluate.discount) * (scores.values(positions) - values)
+    return values

@@ -8,10 +8,10 @@ import numpy as np
 
 from gametheory import display
 from gametheory.core.batched import Batched
-from gametheory.core.candidates import own_position
+from gametheory.core.candidates import Candidates, own_position
 from gametheory.core.guard import check_rules
 from gametheory.core.policies import Policy
-from gametheory.core.positions import as_position, candidates_for
+from gametheory.core.positions import as_position
 from gametheory.core.protocols import (
     Evaluator,
     Move,
@@ -32,9 +32,17 @@ from gametheory.errors import GameError, whole_number
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import Options, search_turns
 from gametheory.search.budget import MAX_DEPTH, Budget, plies_in
-from gametheory.search.mcts.guides import Batch, Priors
+from gametheory.search.mcts.guides import Priors, leaf_values
 from gametheory.search.mcts.selection import EXP3, REGRET, UCT, Plan
-from gametheory.search.mcts.simulation import MOST_BYTES, MOVE_BYTES, NEXT_MEASURE, NODE_BYTES, Growth, simulate
+from gametheory.search.mcts.simulation import (
+    MOST_BYTES,
+    MOVE_BYTES,
+    NEXT_MEASURE,
+    NODE_BYTES,
+    SIMULATIONS,
+    Growth,
+    simulate,
+)
 from gametheory.search.mcts.tree import Tree, TreePolicy, compiled_tree, plain_tree, trimmed
 from gametheory.search.runner import DEFAULT_MEMORY, NOT_A_NUMBER, Runner, fault_error
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
@@ -147,13 +155,12 @@ def mcts(
         >>> gt.mcts(gt.games.connect_four("41414"), 5000).move
         4
     """
-    if isinstance(evaluate, Batched):
-        chosen = candidates_for(state, candidates, settings, moves, evaluate if is_simultaneous(state) else None)
-        position = replace(chosen, evaluate=None).over(state)
-        values = evaluate if has_method(state, "moves") else replace(evaluate, candidates=chosen)
-    elif batch is None:
-        position, values = as_position(state, candidates, settings, moves, evaluate), None
-    else:
+    position = as_position(state, candidates, settings, moves, evaluate)
+    chosen = Candidates.of(position)
+    values = chosen.evaluate if isinstance(chosen.evaluate, Batched) else None
+    if values:
+        position = replace(chosen, evaluate=None).over(own_position(position))
+    elif batch is not None:
         raise GameError("batch= is for an evaluator from gt.batched or gt.learn")
     if priors is not None and not callable(priors):
         raise GameError(f"priors must be a function of (position, player), not {priors!r:.100}")
@@ -162,7 +169,7 @@ def mcts(
     plan = _plan(
         position, rule, exploration, ties, playout, depth, values.discount if values else 1, priors is not None
     )
-    batch = whole_number("batch", _USUAL_BATCH if batch is None else batch, 1)
+    batch = whole_number("batch", _USUAL_BATCH if batch is None else batch, 1, 2**20)
     if chances_of(position) or has_ended(*(len(as_simultaneous(position).moves(player)) for player in (1, 2))):
         raise GameError("no player has a move to choose here: the game is over, or chance is next")
     if simulations is not None or seconds is None:
@@ -235,11 +242,12 @@ def _grow_tree(
     values: Batched | None,
     batch_size: int,
 ) -> tuple[Tree, Growth]:
-    game, meter, sizes = as_simultaneous(position), SizeMeter(), np.zeros(4, np.int64)
-    runner = Runner(game, memory=memory, plain=priors is not None or values is not None)
+    game, meter, sizes = as_simultaneous(position), SizeMeter(), np.zeros(5, np.int64)
+    runner = Runner(game, memory=memory, plain=priors is not None)
     most_bytes, has_dice = int(memory * 2**20), throws_dice(position)
     node_bytes, move_bytes = _COMPILED_BYTES if runner.is_compiled else _PLAIN_BYTES
     sizes[MOST_BYTES], sizes[NODE_BYTES], sizes[MOVE_BYTES], sizes[NEXT_MEASURE] = most_bytes, node_bytes, move_bytes, 4
+    sizes[SIMULATIONS] = min(budget.nodes, 2**62)
     if runner.is_compiled:
         root_moves = len(game.moves(1)) + len(game.moves(2))
         # With dice, a simulation may add a cell and its outcome.
@@ -249,22 +257,26 @@ def _grow_tree(
     else:
         tree = plain_tree()
 
-    def measure(asked: Growth) -> None:
-        meter.measure(asked.newest)
-        sizes[NODE_BYTES], sizes[NEXT_MEASURE] = node_bytes + meter.largest, 4 * sizes[NEXT_MEASURE]
+    scores = np.zeros(batch_size) if values else None
+    compiled_class = type(position) if runner.is_compiled else None
+
+    def answer(asked: Growth) -> None:
+        if asked.size >= sizes[NEXT_MEASURE]:
+            meter.measure(asked.newest)
+            sizes[NODE_BYTES], sizes[NEXT_MEASURE] = node_bytes + meter.largest, 4 * sizes[NEXT_MEASURE]
+        if values and scores is not None:
+            scores[: len(asked.leaves)] = leaf_values(values, asked.leaves, compiled_class)
+            budget.show_progress()
 
     random, dice = np.random.default_rng(seed), None
     if has_dice:
         place = random.integers(2**62, size=1)
         dice = CompiledStream(place) if runner.is_compiled else Stream(place.item())
-    batch = Batch(values, batch_size, tree, runner.table, plan) if values else None
-    arguments = plan, tree, sizes, random, dice, None if priors is None else Priors(priors), batch
-    growth = runner.run(simulate, game, arguments, budget, any_time=True, answer=measure)
-    if batch:
-        batch.finish()
+    arguments = plan, tree, sizes, random, dice, None if priors is None else Priors(priors), scores
+    growth = runner.run(simulate, game, arguments, budget, any_time=True, answer=answer)
     if not math.isfinite(tree.means[0]):
         raise fault_error(NOT_A_NUMBER)
-    del runner, batch, arguments  # the table makes room for the copy
+    del runner  # its table makes room for the copy
     return trimmed(tree, growth.size, growth.moves), growth
 
 

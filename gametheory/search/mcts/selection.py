@@ -124,6 +124,25 @@ def _mean_payoff(tree: Tree, first: int, count: int) -> float:
 
 
 @allocating_helper
+def pretend(tree: Tree, rule: int, path: Path, leaf: int, before: list[tuple[int, float, float]]) -> None:
+    """Count a simulation that waits for its result as one that gave the mean, which sends the next ones elsewhere.
+
+    `before` gains each move that this changes, with its weight and merit.
+    """
+    if leaf >= 0:
+        tree.visits[leaf] += 1
+    for node, row, col, _ in path:
+        tree.visits[node] += 1
+        first, m = tree.first[node], tree.rows[node]
+        if rule == UCT and m:
+            for move, sign in (first + row.move, 1.0), (first + m + col.move, -1.0):
+                tries, merit = tree.weights[move], tree.merits[move]
+                before.append((move, tries, merit))
+                tree.weights[move] += 1
+                tree.merits[move] += merit / tries if tries else sign * tree.means[node]
+
+
+@allocating_helper
 def back_up(
     tree: Tree, table: Table, plan: Plan, path: Path, leaf: int, value: float, least: float, most: float
 ) -> tuple[float, float]:

@@ -13,21 +13,26 @@ from gametheory._runtime.kernel import allocating_helper, kernel
 from gametheory.core.checks import are_probabilities
 from gametheory.core.compiled import enqueue
 from gametheory.core.protocols import SimultaneousPosition, chances_of, has_ended, key_of, reward_of
-from gametheory.search.mcts.guides import Batch, Priors
-from gametheory.search.mcts.selection import Pick, Plan, back_up, even_luck, pick
+from gametheory.matrix.types import Floats
+from gametheory.search.mcts.guides import Priors
+from gametheory.search.mcts.selection import Path, Pick, Plan, back_up, even_luck, pick, pretend
 from gametheory.search.mcts.tree import Counts, Tree
 from gametheory.search.playouts.playout import AtRandom, OwnDice, draw, play_out, stepped
 from gametheory.search.runner import ASKING, BAD_CHANCES, DONE, NOT_A_NUMBER, PAUSED, STOP, Control, Features, MoveCheck
 from gametheory.search.tables import Table
 
 # The fields of `sizes`. The kernel asks for a node to be measured when the tree has NEXT_MEASURE of them.
-MOST_BYTES, NODE_BYTES, MOVE_BYTES, NEXT_MEASURE = range(4)
+MOST_BYTES, NODE_BYTES, MOVE_BYTES, NEXT_MEASURE, SIMULATIONS = range(5)
 
 _WIDENING = 2
+_FINISHED_FOR_EACH_WAITING = 32  # early batches are small, since they would be chosen knowing nothing
 
 
 class Growth(NamedTuple):
-    """How the search stands. `nodes` counts simulations, `size` the nodes of the tree, and `moves` their moves."""
+    """How the search stands. `nodes` counts simulations, `size` the nodes of the tree, and `moves` their moves.
+
+    `leaves` are the positions whose values it asks for.
+    """
 
     status: int
     nodes: int
@@ -35,6 +40,16 @@ class Growth(NamedTuple):
     moves: int
     newest: SimultaneousPosition
     saw_an_end: bool
+    leaves: list[SimultaneousPosition]
+
+
+class _Waiting(NamedTuple):
+    """A simulation whose `leaf` is worth `rewards` and `weight` times a value. Its path is `length` nodes long."""
+
+    leaf: int
+    length: int
+    rewards: float
+    weight: float
 
 
 @kernel
@@ -50,21 +65,25 @@ def simulate(
     random: Generator,
     dice: OwnDice,
     priors: Priors | None,
-    batch: Batch | None,
+    values: Floats | None,
 ) -> Iterator[Growth]:
-    """With `priors` or a `batch` it runs only as plain Python."""
+    """With `priors` it runs only as plain Python. With `values`, it asks for batches of leaves to be scored there."""
     positions, moves, draws = [root], [0], [(1.0, root)]
     only_move = Pick(0, 1.0, 1.0)
     path = [(0, only_move, only_move, 0.0)]
     status, count, used, least, most, saw_an_end = PAUSED, 0, 0, math.inf, -math.inf, False
     has_chance, salt = features.chance, int(random.random() * 2**30)
     at_random, sources = AtRandom(True), (random, random, random)
-    open_leaves = features.open_leaves and batch is None
+    open_leaves = features.open_leaves and values is None
+    leaves, waiting, paths, before = [root][:0], [_Waiting(0, 0, 0.0, 0.0)][:0], path[:0], [(0, 0.0, 0.0)][:0]
     while True:
-        if status == PAUSED and len(positions) >= sizes[NEXT_MEASURE]:
+        if status == PAUSED and len(positions) >= sizes[NEXT_MEASURE] and not waiting:
             status = ASKING
-        if count >= control[0] or status != PAUSED:
-            yield Growth(status, count, len(positions), used, positions[-1], saw_an_end)
+        if (count >= control[0] and not waiting) or status != PAUSED:
+            yield Growth(status, count, len(positions), used, positions[-1], saw_an_end, leaves[:])
+            if values is not None:
+                least, most = _finish(tree, table, plan, waiting, paths, before, values, least, most)
+                leaves.clear()
             if control[0] == STOP:
                 return
             status = PAUSED
@@ -143,12 +162,49 @@ def simulate(
         # 3. Score the last position, and teach the nodes on the way.
         if ending != DONE:
             status = ending
-        elif batch is not None:
-            least, most = batch.add(path, node, position, weight * rewards, weight * later)
+        elif values is not None:
+            leaves.append(position)
+            waiting.append(_Waiting(node, len(path), weight * rewards, weight * later))
+            paths.extend(path)
+            pretend(tree, plan.rule, path, node, before)
+            is_full = len(waiting) >= min(len(values), count // _FINISHED_FOR_EACH_WAITING)
+            if status == PAUSED and (is_full or count == sizes[SIMULATIONS]):
+                status = ASKING
         else:
             least, most = back_up(tree, table, plan, path, node, rewards + position.score(), least, most)
         if not abs(tree.means[0]) < math.inf:
             status = NOT_A_NUMBER
+
+
+@allocating_helper
+def _finish(
+    tree: Tree,
+    table: Table,
+    plan: Plan,
+    waiting: list[_Waiting],
+    paths: Path,
+    before: list[tuple[int, float, float]],
+    values: Floats,
+    least: float,
+    most: float,
+) -> tuple[float, float]:
+    """Take back what was pretended of the `waiting` simulations, and learn their true `values`, as `back_up` does."""
+    while before:
+        move, tries, merit = before.pop()
+        tree.weights[move], tree.merits[move] = tries, merit
+    for step in paths:
+        tree.visits[step[0]] -= 1
+    for each in waiting:
+        if each.leaf >= 0:
+            tree.visits[each.leaf] -= 1
+    first = 0
+    for k, each in enumerate(waiting):
+        path, value = paths[first : first + each.length], each.rewards + each.weight * float(values[k])
+        least, most = back_up(tree, table, plan, path, each.leaf, value, least, most)
+        first += each.length
+    waiting.clear()
+    paths.clear()
+    return least, most
 
 
 @allocating_helper
