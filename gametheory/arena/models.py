@@ -77,8 +77,7 @@ class BotModel:
             self._play = play
         self._rules, self._sample_size, self._strict, self._drops_plans = rules, samples, strict, drops_plans
         self.everywhere = _in_batches(bot, start)
-        has_trusted_key = isinstance(self._function, TrustedPolicy) and self._function.follows_key
-        self.follows_key = has_trusted_key or self.everywhere is not None  # a batch merges positions by their keys
+        self.follows_key = isinstance(self._function, TrustedPolicy) and self._function.follows_key
         self.uses_memory = bot.uses_memory(rules)
         self.has_remembered = self.is_erratic = False
         self.samples: int | None = None

@@ -36,7 +36,7 @@ from gametheory.core.protocols import (
 from gametheory.core.streams import Stream
 from gametheory.core.turns import AtOnce, as_simultaneous, unwrapped
 from gametheory.errors import GameError, IllegalMoveError
-from gametheory.markov.from_position import Walk, unrecognisable
+from gametheory.markov.from_position import MarkovWalk, unrecognisable
 from gametheory.markov.game import MarkovGame
 from gametheory.markov.solution import MarkovSolution
 from gametheory.markov.solver import solve_markov
@@ -283,7 +283,7 @@ class Responder:
         return Response(value, True, lambda: facing.moves()[int(solution.strategy(facing, facing.player()).argmax())])
 
 
-def game_against(opponent: Opponent, walk: Walk, game: MarkovGame, known: Floats | None = None) -> MarkovGame:
+def game_against(opponent: Opponent, walk: MarkovWalk, game: MarkovGame, known: Floats | None = None) -> MarkovGame:
     """The `game` that was walked, with `opponent`'s moves left to chance.
 
     Unless all its strategies are `known`, as one flat array, it is asked where its play can lead.

@@ -17,7 +17,7 @@ def scores(positions):
 
 def rough(positions):
     """No two values are alike, so that every matrix has only one solution."""
-    return [np.sin(position.key() % 1009) for position in positions]
+    return [np.sin(hash(position) % 1009) for position in positions]
 
 
 class Climb(NamedTuple):

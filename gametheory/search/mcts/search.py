@@ -166,9 +166,7 @@ def mcts(
         raise GameError(f"priors must be a function of (position, player), not {priors!r:.100}")
     if evaluate is not None and playout is None:
         playout = 0
-    plan = _plan(
-        position, rule, exploration, ties, playout, depth, values.discount if values else 1, priors is not None
-    )
+    plan = _plan(position, rule, exploration, ties, playout, depth, values, priors is not None)
     batch = whole_number("batch", _USUAL_BATCH if batch is None else batch, 1, 2**20)
     if chances_of(position) or has_ended(*(len(as_simultaneous(position).moves(player)) for player in (1, 2))):
         raise GameError("no player has a move to choose here: the game is over, or chance is next")
@@ -206,7 +204,7 @@ def _plan(
     ties: float,
     playout: int | None,
     depth: int | None,
-    discount: float,
+    values: Batched | None,
     has_priors: bool,
 ) -> Plan:
     if rule is None:
@@ -227,8 +225,9 @@ def _plan(
         MAX_DEPTH if playout is None else whole_number("playout", playout, 0, MAX_DEPTH),
         MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH),
         float(ties),
-        float(discount),
+        float(values.discount if values else 1),
         has_priors,
+        values is not None,
     )
 
 

@@ -26,6 +26,7 @@ class Plan(NamedTuple):
     ties: float
     discount: float
     has_priors: bool
+    is_batched: bool
 
 
 class Pick(NamedTuple):
@@ -124,22 +125,30 @@ def _mean_payoff(tree: Tree, first: int, count: int) -> float:
 
 
 @allocating_helper
-def pretend(tree: Tree, rule: int, path: Path, leaf: int, before: list[tuple[int, float, float]]) -> None:
+def pretend(
+    tree: Tree, table: Table, plan: Plan, path: Path, leaf: int, before: list[tuple[int, float, float]]
+) -> None:
     """Count a simulation that waits for its result as one that gave the mean, which sends the next ones elsewhere.
 
-    `before` gains each move that this changes, with its weight and merit.
+    `before` gains each move that UCT must put back, with its weight and merit. Regrets come from the children's means,
+    so they need not wait, and late ones would make the strategies swing.
     """
-    if leaf >= 0:
-        tree.visits[leaf] += 1
-    for node, row, col, _ in path:
-        tree.visits[node] += 1
+    for k, (node, row, col, reward) in enumerate(path):
+        child = path[k + 1][0] if k + 1 < len(path) else leaf
+        if child >= 0:
+            if not tree.visits[child]:
+                tree.means[child] = tree.means[node] - reward
+            tree.visits[child] += 1
         first, m = tree.first[node], tree.rows[node]
-        if rule == UCT and m:
+        if plan.rule == REGRET and m:
+            _update_regrets(tree, table, plan, node, row, col, tree.means[node])
+        if plan.rule == UCT and m:
             for move, sign in (first + row.move, 1.0), (first + m + col.move, -1.0):
                 tries, merit = tree.weights[move], tree.merits[move]
                 before.append((move, tries, merit))
                 tree.weights[move] += 1
                 tree.merits[move] += merit / tries if tries else sign * tree.means[node]
+    tree.visits[0] += 1
 
 
 @allocating_helper
@@ -174,11 +183,16 @@ def _learn(tree: Tree, table: Table, plan: Plan, node: int, row: Pick, col: Pick
     if rule == EXP3:
         tree.merits[first + row.move] += col_weight * surprise / row.probability
         tree.merits[first + m + col.move] -= row_weight * surprise / col.probability
-    else:
-        n = tree.cols[node]
-        _add_regrets(tree, table, plan, node, first, m, col.move, n, col_weight, value)
-        _add_regrets(tree, table, plan, node, first + m, n, row.move * n, 1, -row_weight, value)
+    elif not plan.is_batched:
+        _update_regrets(tree, table, plan, node, row, col, value)
     return float(tree.means[node] + row_weight * col_weight * surprise)
+
+
+@helper
+def _update_regrets(tree: Tree, table: Table, plan: Plan, node: int, row: Pick, col: Pick, untried: float) -> None:
+    first, m, n = tree.first[node], tree.rows[node], tree.cols[node]
+    _add_regrets(tree, table, plan, node, first, m, col.move, n, col.share / col.probability, untried)
+    _add_regrets(tree, table, plan, node, first + m, n, row.move * n, 1, -row.share / row.probability, untried)
 
 
 @helper
@@ -200,7 +214,7 @@ def _add_regrets(
     total, expected, mean, has_priors = 0.0, 0.0, 0.0, plan.has_priors
     for k in range(count):
         _, _, present, child = table.recall((node, cell + k * stride), 1)
-        payoff = float(tree.rewards[child] + tree.means[child]) if present and tree.visits[child] else untried
+        payoff = float(tree.rewards[child] + tree.means[child]) if present else untried
         prior = tree.priors[first + k] if has_priors else 1.0
         appeal = prior * max(0.0, tree.merits[first + k])
         total, expected, mean = total + appeal, expected + appeal * payoff, mean + prior * payoff / count

@@ -166,7 +166,7 @@ def simulate(
             leaves.append(position)
             waiting.append(_Waiting(node, len(path), weight * rewards, weight * later))
             paths.extend(path)
-            pretend(tree, plan.rule, path, node, before)
+            pretend(tree, table, plan, path, node, before)
             is_full = len(waiting) >= min(len(values), count // _FINISHED_FOR_EACH_WAITING)
             if status == PAUSED and (is_full or count == sizes[SIMULATIONS]):
                 status = ASKING
