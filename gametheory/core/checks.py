@@ -117,7 +117,8 @@ def not_new(position: object) -> GameError:
     method = "step" if is_simultaneous(position) else "play"
     return GameError(
         f"{method}() must return a new position: it must not return None, or change this position or anything "
-        f"that it holds. Copy what the move changes, as with copy.deepcopy(self). {DICE_ADVICE}"
+        f"that it holds. Copy what the move changes, as with copy.deepcopy(self). Keep a count of calls outside "
+        f"the position, and a cache in a dict. {DICE_ADVICE}"
     )
 
 

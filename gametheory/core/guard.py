@@ -51,7 +51,7 @@ from gametheory.core.protocols import (
     takes_turns,
     throws_dice,
 )
-from gametheory.core.rng import without_dice
+from gametheory.core.rng import GENERATOR_CLASSES, Generator, generators_among, have_same_states, without_dice
 from gametheory.core.turns import unwrapped
 from gametheory.errors import GameError
 
@@ -64,7 +64,6 @@ _TURNS_TRIED = 8, 2  # in each line
 _LINES_TO_BLAME, _TURNS_TO_BLAME = 8, 16
 _ASKS_FOR_NOISE = 30
 _MOST_BYTES = 2**17
-_GENERATORS = random.Random, np.random.RandomState, np.random.Generator
 
 
 def exactly(solve: Callable[[], Result], position: Position, turns: int, *, may_hide: bool = False) -> Result:
@@ -90,7 +89,7 @@ def guarded(solve: Callable[[], Result], position: Position, turns: int, *, may_
 
     # An import or another thread may have drawn too, but is unlikely to do so twice.
     for _ in range(2):
-        result, refusal = _watched(attempt)
+        result, refusal = _watched(attempt, game)
         if not refusal or _draws_harmlessly(game, turns):
             return result
     assert refusal
@@ -152,7 +151,7 @@ class Trial:
     def tried(self, moves: Sequence[Move], draw: random.Random) -> Position:
         """The position after one turn of these `moves`, if they keep the rules."""
         self._ask(self._root, math.inf)
-        with without_dice():
+        with without_dice(_shared_generators(self._start)):
             after = self._move(self._start, moves, draw)
         self._add(Step(self._start, (), tuple(moves), after), math.inf)
         self._repeat()
@@ -190,6 +189,8 @@ class Trial:
         own_position(after)  # over candidates, the move is made only now
         if _copied(boards) != before:
             raise not_new(self._root)
+        if not (self._may_throw_dice or throws_dice(position)):
+            _refuse_copied_dice(own_position(position), own_position(after))
         return after
 
     def _dice(self, position: Position, number: int) -> random.Random | None:
@@ -263,7 +264,7 @@ class Trial:
         """What the position holds, only to be compared, or None if that is too much or cannot be pickled."""
         file = _SmallFile()
         try:
-            _DataPickler(file, _GENERATORS if self._may_throw_dice else ()).dump(position)
+            _DataPickler(file, GENERATOR_CLASSES if self._may_throw_dice else ()).dump(position)
         except Exception:  # an object may refuse in any way
             return None
         return file.getvalue()
@@ -288,11 +289,28 @@ class _DataPickler(pickle.Pickler):
         return (tuple, ()) if is_skipped else NotImplemented
 
 
+def _fields(position: UsersPosition) -> list[object]:
+    names = getattr(position, "_fields", None) or getattr(position, "__dict__", getattr(position, "__slots__", ()))
+    return [getattr(position, name, None) for name in names]
+
+
 def _boards(position: UsersPosition) -> list[object]:
     """The lists, sets and arrays in its fields."""
-    names = getattr(position, "_fields", None) or getattr(position, "__dict__", getattr(position, "__slots__", ()))
-    fields = [getattr(position, name, None) for name in names]
-    return [field for field in fields if isinstance(field, (list, set, bytearray, np.ndarray))]
+    return [field for field in _fields(position) if isinstance(field, (list, set, bytearray, np.ndarray))]
+
+
+def _shared_generators(game: Position) -> list[Generator]:
+    """Those of its class and its module, such as a notebook's `rng`, from which a rare draw shows in no repeat."""
+    kind = type(own_position(game))
+    module = getattr(getattr(kind, "step", None) or getattr(kind, "play", None), "__globals__", {})
+    return generators_among([*vars(kind).values(), *module.values()])
+
+
+def _refuse_copied_dice(before: UsersPosition, after: UsersPosition) -> None:
+    """A generator that is copied with its position gives every repeat the same draw, which a search would foresee."""
+    held = generators_among(_fields(before))
+    if held and not have_same_states(held, generators_among(_fields(after))):
+        raise GameError(f"a move drew random numbers from a generator that the position holds. {DICE_ADVICE}")
 
 
 def _copied(board: object) -> object:
@@ -316,10 +334,10 @@ def _check_result(facts: Facts, bound: float) -> None:
         raise GameError(f"{BOUND_RULE}: a game ends with the score {facts.result:g}")
 
 
-def _watched(call: Callable[[], Result]) -> tuple[Result, GameError | None]:
-    """`call()`, and the refusal if it drew from the global generators."""
+def _watched(call: Callable[[], Result], game: Position) -> tuple[Result, GameError | None]:
+    """`call()`, and the refusal if it drew from the global generators, or from those that `game` shares."""
     with contextlib.ExitStack() as watch:
-        watch.enter_context(without_dice())
+        watch.enter_context(without_dice(_shared_generators(game)))
         result = call()
         try:
             watch.close()
@@ -335,7 +353,7 @@ def _draws_harmlessly(start: Position, turns: int) -> bool:
     lists_moves = candidates.moves is None
     positions = [own_position(start), *(own_position(step.after) for step in steps)]
     ends = [position for position in positions if lists_moves and facts_of(position).result is not None]
-    with without_dice():
+    with without_dice(_shared_generators(start)):
         for step in steps:
             chances_of(before := own_position(step.position))
             if step.moves:
@@ -354,4 +372,4 @@ def _draws_harmlessly(start: Position, turns: int) -> bool:
         elif candidates.evaluate and len(sides[0]):
             candidates.payoffs(position, sides[0][:1], sides[1][:1])
 
-    return any(_watched(functools.partial(consider, position))[1] for position in positions)
+    return any(_watched(functools.partial(consider, position), start)[1] for position in positions)

@@ -3,7 +3,7 @@
 import contextlib
 import random
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any
 
@@ -13,6 +13,7 @@ from gametheory.errors import GameError
 
 Generator = random.Random | np.random.RandomState | np.random.BitGenerator
 
+GENERATOR_CLASSES = random.Random, np.random.RandomState, np.random.Generator
 IN_USE = threading.RLock()  # a Dask worker plays several games on threads of one process
 _IS_SEEDED = ContextVar("is_seeded", default=False)
 
@@ -32,6 +33,17 @@ def is_global(thing: object) -> bool:
 def can_be_seeded(generator: Generator) -> bool:
     """Whether it may be one of the generators that `seeded` is given."""
     return not (is_global(generator) or isinstance(generator, random.SystemRandom))
+
+
+def generators_among(things: Iterable[object]) -> list[Generator]:
+    """Those whose state can be read, apart from the global ones."""
+    found = [thing for thing in things if isinstance(thing, GENERATOR_CLASSES)]
+    inner = [each.bit_generator if isinstance(each, np.random.Generator) else each for each in found]
+    return [*filter(can_be_seeded, inner)]
+
+
+def have_same_states(generators: Sequence[Generator], others: Sequence[Generator]) -> bool:
+    return all(map(_same, map(_state, generators), map(_state, others)))
 
 
 class Dice:
@@ -84,9 +96,9 @@ def watched(own: Sequence[Generator] = ()) -> Iterator[Dice]:
 
 
 @contextlib.contextmanager
-def without_dice() -> Iterator[None]:
+def without_dice(own: Sequence[Generator] = ()) -> Iterator[None]:
     """For the whole run of an exact method, whose answer would hold for only one fall of the dice."""
-    dice = _watching(())
+    dice = _watching(own)
     yield
     if dice.were_thrown():
         raise GameError(

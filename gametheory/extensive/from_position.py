@@ -2,6 +2,7 @@
 
 import functools
 import math
+import numbers
 import random
 import reprlib
 from collections.abc import Callable, Hashable, Sequence
@@ -215,6 +216,6 @@ def _after(position: UsersPosition, rewards: Number, moves: tuple[Move, ...]) ->
 
 def _finite(method: str, value: Number) -> Number:
     """`value` as it was given, so that a Fraction stays exact."""
-    if math.isinf(checked_number(method, value)):
+    if math.isinf(number := checked_number(method, value)):
         raise GameError(f"{method}() must return a finite number: it returned {value}")
-    return value
+    return value if isinstance(value, numbers.Real) else number

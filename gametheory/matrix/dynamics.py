@@ -97,14 +97,16 @@ def regret_matching_plus(game: GameLike, steps: int = 1000, *, seed: int = 0) ->
     return _learn("Regret matching+", _REGRET_MATCHING, game, steps, seed)
 
 
-def multiplicative_weights(game: GameLike, steps: int = 1000, *, seed: int = 0, rate: float | None = None) -> Learning:
-    """The weights start equal, and each is multiplied by exp(rate * payoff), with payoffs scaled to a range of 1.
+def multiplicative_weights(
+    game: GameLike, steps: int = 1000, *, seed: int | None = None, rate: float | None = None
+) -> Learning:
+    """Each move has a weight, which is multiplied by exp(rate * payoff), with payoffs scaled to a range of 1.
 
     Args:
         game: Anything that `solve` takes.
         steps: How many times the game is played.
-        seed: Has no effect, since nothing is drawn. It lets all three learners be called alike.
-        rate: By default sqrt(8 ln(moves) / steps) for each player, which has the best guarantee for that many steps.
+        seed: Draws the first weights. By default they are equal.
+        rate: By default sqrt(8 ln(moves) / steps) for each player, which guarantees most from equal weights.
 
     Returns:
         Both average strategies after each step, and the bounds on V that they prove.
@@ -120,8 +122,8 @@ def multiplicative_weights(game: GameLike, steps: int = 1000, *, seed: int = 0, 
     return _learn("Multiplicative weights", _MULTIPLICATIVE_WEIGHTS, game, steps, seed, rate)
 
 
-def _learn(name: str, rule: int, game: GameLike, steps: int, seed: int, rate: float | None = None) -> Learning:
-    """The seed draws `opening`, which breaks fictitious play's ties and is played while there are no regrets."""
+def _learn(name: str, rule: int, game: GameLike, steps: int, seed: int | None, rate: float | None = None) -> Learning:
+    """The seed draws `opening`, which breaks ties, is played while there are no regrets, or is the first weights."""
     game = as_game(game)
     m, n = game.shape
     steps = whole_number("steps", steps, 1, MAX_CELLS // (m + n))
@@ -129,8 +131,11 @@ def _learn(name: str, rule: int, game: GameLike, steps: int, seed: int, rate: fl
     least = payoffs.min()
     scaled = (payoffs / 2 - least / 2) / ((payoffs.max() / 2 - least / 2) or 1)
     conceded = -scaled, scaled.T.copy()
-    draw = np.random.default_rng(whole_number("seed", seed, 0))
-    opening = np.concatenate([draw.dirichlet(np.ones(m)), draw.dirichlet(np.ones(n))])
+    if seed is None and rule == _MULTIPLICATIVE_WEIGHTS:
+        opening = np.ones(m + n)
+    else:
+        draw = np.random.default_rng(whole_number("seed", seed, 0))
+        opening = np.concatenate([draw.dirichlet(np.ones(m)), draw.dirichlet(np.ones(n))])
     played, scores = np.empty((steps, m + n)), np.zeros(m + n)
     row_rate, col_rate = (float(rate or math.sqrt(8 * math.log(moves) / steps)) for moves in (m, n))
 
@@ -191,7 +196,7 @@ def _choose(rule: int, rate: float, opening: Floats, scores: Floats, strategy: F
         elif rule == _REGRET_MATCHING:
             strategy[k] = scores[k] if scores[best] > 0 else opening[k]
         else:
-            strategy[k] = math.exp(rate * (scores[k] - scores[best]))
+            strategy[k] = opening[k] * math.exp(rate * (scores[k] - scores[best]))
         mass += strategy[k]
     for k in range(len(scores)):
         strategy[k] /= mass

@@ -40,6 +40,8 @@ def to_fraction(number: object) -> Fraction:
             pass
         else:
             raise LimitError(f"{text} has an exponent beyond the limit of {MAX_EXPONENT}")
+    if isinstance(number, np.ndarray) and not number.ndim:
+        return to_fraction(number[()])
     shown = repr(str(number)[:40]) if isinstance(number, str) else str(number)
     raise GameError("the cell is empty" if number is None or shown == "''" else f"{shown} is not a finite number")
 

@@ -23,6 +23,7 @@ from gametheory.core.protocols import (
     SimultaneousPosition,
     UsersPosition,
     after_moves,
+    as_sequence,
     chances_of,
     has_usable_key,
     index_of,
@@ -114,7 +115,7 @@ class Opponent(NamedTuple):
 
     def replies(self, game: SimultaneousPosition) -> list[Reply]:
         """Its replies, each with the game's own object for the move."""
-        legal, position = game.moves(self.player), _own(game)
+        legal, position = as_sequence(game.moves(self.player)), _own(game)
         only_waits = isinstance(game, AtOnce) and position.player() != self.player
         if only_waits or (len(legal) == 1 and not self.model.uses_memory):
             return [Reply(legal[0], 1.0, self.belief)]
@@ -130,7 +131,7 @@ class Opponent(NamedTuple):
 
     def strategy(self, game: SimultaneousPosition) -> Floats:
         """Its probability for each of its moves."""
-        legal = game.moves(self.player)
+        legal = as_sequence(game.moves(self.player))
         weights = np.zeros(len(legal))
         for reply in self.replies(game):
             weights[index_of(legal, reply.move)] += reply.chance

@@ -10,19 +10,22 @@ from gametheory import display
 from gametheory.errors import GameError
 from gametheory.matrix.payoffs import to_fraction
 from gametheory.matrix.tables.numerals import is_number
-from gametheory.teaching.numerals import FLOAT_PLACES, ROUND_BRACKETS, Typed, plain, readings
+from gametheory.teaching.numerals import FLOAT_PLACES, ROUND_BRACKETS, Typed, half_unit, plain, readings
 from gametheory.teaching.players import Player
 from gametheory.teaching.verdict import UnreadableError
 
 _UNITS = r"\s+(games|rounds|steps|ships|points|leaves|moves|coins)$"
 _NOTHING = re.compile(r"(there (is|are) )?(none|nothing|no( (rows?|columns?|leaf|leaves|saddle points?))?)|\u2205")
 _ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
+_RESTATED = r"(?P<exact>[^=\u2248]+?)( ?[=\u2248] ?| or |,? about | \()(?P<rounded>-?\d*\.\d+(\.\.\.)?%?)\)?"
+_RECURRING = r"(?P<start>-?\d*\.\d*?)(\((?P<bracketed>\d+)\)|(?P<repeated>\d)(?P=repeated){2,}\.\.\.)"
 _OUTSIDE_BRACKETS = r"(?![^(]*\))"
 
 
 def right_side(text: str) -> str:
-    """What follows "V =" or "about"."""
-    return re.sub(r"(?i)^([^\W\d][\w*() ]*)?[=\u2248~] ?|^(about|approximately|roughly) ", "", text)
+    """What follows "V =", "the value is" or "about"."""
+    name = r"([^\W\d][\w*() ]*)?[=\u2248~] ?|(the )?(v|value|answer)( of the game)?( is|:) "
+    return re.sub(rf"(?i)^({name})?((about|approximately|roughly) )?", "", text)
 
 
 def read_number(answer: object, near: Fraction = Fraction(0)) -> Typed:
@@ -30,7 +33,10 @@ def read_number(answer: object, near: Fraction = Fraction(0)) -> Typed:
     if isinstance(answer, list | tuple | np.ndarray) and len(items := read_items(answer)) == 1:
         answer = items[0]
     text = re.sub(_UNITS, "", right_side(plain(answer))).replace(" percent", "%")
-    text = re.sub(r"^\(([^()]*)\)$", r"\1", text).removesuffix("...")  # in a table, brackets would mean a loss
+    text = re.sub(r"^\(([^()]*)\)$", r"\1", text)  # in a table, brackets would mean a loss
+    if typed := _restated(text, near) or _recurring(text, near):
+        return typed
+    text = text.removesuffix("...")
     try:
         if isinstance(answer, float | np.floating):
             typed = readings(text)[0]._replace(value=to_fraction(answer))
@@ -44,6 +50,23 @@ def read_number(answer: object, near: Fraction = Fraction(0)) -> Typed:
         return Typed(value, text, None if is_exact else FLOAT_PLACES + 1)
     except GameError:
         raise UnreadableError(f'{text[:40]} is not a number. Write one such as 2, 0.25 or "1/3".') from None
+
+
+def _restated(text: str, near: Fraction) -> Typed | None:
+    """The first part of "2/3 = 0.667" or "2/3 (0.667)", if the second agrees with it."""
+    if not (found := re.fullmatch(_RESTATED, text)):
+        return None
+    exact, rounded = read_number(found["exact"], near), read_number(found["rounded"], near)
+    return exact if abs(exact.value - rounded.value) < 2 * half_unit(rounded.places or 0) else None
+
+
+def _recurring(text: str, near: Fraction) -> Typed | None:
+    """A decimal such as "0.(6)". The dots of "0.666..." may only mean "and so on", so they recur if that is `near`."""
+    if not (found := re.fullmatch(_RECURRING, text)):
+        return None
+    start, period = Fraction(found["start"] + "0"), found["bracketed"] or found["repeated"]
+    value = start + (Fraction(found["start"] + period) - start) / (1 - Fraction(1, 10 ** len(period)))
+    return Typed(value, text, None) if found["bracketed"] or value == near else None
 
 
 def read_items(answer: object) -> list[object]:
@@ -88,7 +111,16 @@ def read_move(player: Player, answer: object) -> int:
 def read_moves(player: Player, answer: object) -> set[int]:
     if (move := find_move(player, answer)) is not None:
         return {move}
-    return {read_move(player, name) for name in _names(player, answer)}
+    moves: set[int] = set()
+    for item in read_items(answer):
+        is_range = isinstance(item, str) and find_move(player, item) is None
+        ends = [find_move(player, end) for end in re.split(r" to | ?- ?", str(item))] if is_range else []
+        match ends:
+            case [int(first), int(last)] if first < last:
+                moves.update(range(first, last + 1))
+            case _:
+                moves.update(read_move(player, name) for name in _names(player, [item]))
+    return moves
 
 
 def _names(player: Player, answer: object) -> list[object]:
@@ -120,6 +152,8 @@ def read_weights(player: Player, answer: object) -> list[Typed]:
         return [read_number(weight) for weight in player.pure(move)]
     if isinstance(answer, Set):
         raise UnreadableError("A set has no order. Put the probabilities in square brackets.")
+    if type(getattr(answer, "index", None)).__name__ == "RangeIndex":  # pandas's own count from 0 is no labels
+        answer = np.asarray(answer)
     labelled = list(answer.items()) if hasattr(answer, "items") else _labelled(player, answer)
     if labelled:
         given = {read_move(player, label): weight for label, weight in labelled}
@@ -135,8 +169,12 @@ def read_weights(player: Player, answer: object) -> list[Typed]:
 
 def _labelled(player: Player, answer: object) -> list[tuple[object, object]]:
     """The (move, weight) pairs in text such as "up: 1/3, down: 2/3" or "1/3 up and 2/3 down", if it is of that form."""
-    forms = r"(?P<move>.+?) ?[:=] ?(?P<weight>.+)", r"(?P<weight>[\d.]\S*) (of |on )?(?P<move>\D.*)"
-    for form in forms if isinstance(answer, str) else ():
+    forms = (
+        r"(?P<move>.+?)( ?[:=] ?| with probability )(?P<weight>.+)",
+        r"(?P<weight>[\d.]\S*) (of |on )?(?P<move>\D.*)",
+    )
+    is_ratio = re.fullmatch(r"[\d. ]+(:[\d. ]+)+", str(answer))
+    for form in forms if isinstance(answer, str) and not is_ratio else ():
         found = [re.fullmatch(form, str(item)) for item in read_items(answer)]
         pairs = [(re.sub(r"^[pqxy]_?(\d+)$", r"\1", each["move"]), each["weight"]) for each in found if each]
         if len(pairs) == len(found) and all(find_move(player, move) is not None for move, _ in pairs):
@@ -146,7 +184,9 @@ def _labelled(player: Player, answer: object) -> list[tuple[object, object]]:
 
 def _probabilities(text: str, count: int) -> list[object]:
     """Commas part the numbers, unless it takes decimal commas or bare spaces to make `count` of them."""
-    text = re.sub(r" ?/ ?", "/", _unbracketed(right_side(plain(text))))
+    text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", plain(text))
+    text = re.sub(r"^<(.*)>$|(?<=[)\]])\^?T$", r"\1", re.sub(r"\b1 ?- ?[pqxy] ?= ?", "", right_side(text)))
+    text = re.sub(r" ?/ ?", "/", _unbracketed(text))
     ways: list[list[object]] = [read_items(text), [*re.split("; ?|, ", text)], [*text.split()]]
     return next((items for items in ways if len(items) == count), ways[0])
 

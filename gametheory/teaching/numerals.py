@@ -23,12 +23,17 @@ class Typed(NamedTuple):
     places: int | None
 
     def stands_for(self, number: Fraction) -> bool:
-        """Whether it is `number`, or that rounded to three significant figures or more, or to two below 0.1."""
+        """Whether it is `number`, or that rounded to three significant figures or more, or to two below 0.1.
+
+        A whole `number` is a count as often as not, so it must be given in full.
+        """
         size, error = abs(self.value), abs(self.value - number)
         if self.places is None or not size or (self.places == 0 and size < 100):
             return error == 0
         places = self.places
-        while size * 10**places < (100 if size >= Fraction(1, 10) else 10):
+        while number.denominator > 1 and places <= 0 and size >= 10 ** (3 - places) and size % 10 ** (1 - places) == 0:
+            places -= 1  # the last zero of 1230 may only fill a place
+        while size * Fraction(10) ** places < (100 if size >= Fraction(1, 10) else 10):
             places += 1  # Python drops the last zeros of 3.70 and 0.210
         noise = (abs(number) or Fraction(1, 1000)) * half_unit(FLOAT_PLACES) if places > FLOAT_PLACES else 0
         return error <= max(half_unit(places), noise)
@@ -41,7 +46,7 @@ class Typed(NamedTuple):
 
 def half_unit(places: int) -> Fraction:
     """The most that rounding to so many decimal places changes a number by."""
-    return Fraction(1, 2 * 10**places)
+    return Fraction(10) ** -places / 2
 
 
 def plain(answer: object) -> str:

@@ -218,18 +218,17 @@ def test_learners_close_in_on_v(learn, gap):
     assert run.upper[-1] - run.lower[-1] < gap
     assert run.lower[77] == pytest.approx(game.guarantee(run.row[77]))
     assert (learn(game, 5000, seed=1).row == run.row).all()
-    assert (learn(game, 5000, seed=2).row != run.row).any() == (learn is not gt.multiplicative_weights)
+    assert (learn(game, 5000, seed=2).row != run.row).any()
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_learners_keep_the_textbook_bounds(seed):
     draw = np.random.default_rng(seed)
     for payoffs in np.array([[1, 0], [0, 0]]), draw.random((2, 40)), draw.integers(0, 2, (9, 5)):
-        for learn, regret in (
-            (gt.multiplicative_weights, lambda k: np.log(k) / 2),
-            (gt.regret_matching_plus, lambda k: 4 * k),
+        for run, regret in (
+            (gt.multiplicative_weights(payoffs, 1000), lambda k: np.log(k) / 2),  # from equal weights
+            (gt.regret_matching_plus(payoffs, 1000, seed=seed), lambda k: 4 * k),
         ):
-            run = learn(payoffs, 1000, seed=seed)
             assert run.upper[-1] - run.lower[-1] <= sum(np.sqrt(regret(moves) / 1000) for moves in payoffs.shape)
 
 

@@ -6,6 +6,7 @@ from fractions import Fraction as F
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 
@@ -21,6 +22,14 @@ TYPED = [
     (check.number, "100/27", [3.70, "3.70", "3,704", "V = 100/27", "3 19/27", "about 3.7", [F(100, 27)], "(100/27)"]),
     (check.number, "17/81", [0.210, "21%", "20.99 %", r"$\frac{17}{81}$", 0.2098765432, "2.099e-1", "17/81."]),
     (check.number, "-1/18", [-0.056, "\N{MINUS SIGN}1/18", "- 1 / 18", "-(1/18)", sympy.Rational(-1, 18)]),
+    (check.value, GAME, ["V is 2/3", "The value is about 0.667.", "value: 2/3", "0.666...", "0.(6)"]),
+    (check.value, GAME, ["2/3 = 0.667", "V = 2/3 \N{ALMOST EQUAL TO} 0.67", "2/3 (0.667)", "2/3 or 0.666..."]),
+    (check.number, 0.666123, ["0.666..."]),
+    (check.number, "-7/6", ["-1.1(6)", "-1.1666..."]),
+    (check.number, 123456.7, [123000, "1.235e5", "123,500"]),
+    (check.row_mix, GAME, ["p = 1/3, 1-p = 2/3", "<1/3, 2/3>", "(1/3, 2/3)^T", pd.Series([1 / 3, 2 / 3])]),
+    (check.row_mix, GAME, [r"(\frac{1}{3}, \frac{2}{3})", "up with probability 1/3 and down with probability 2/3"]),
+    (check.dominated_rows, ROWS, ["rows 3-4", "R3 to R4"]),
     (check.number, 0.1 + 0.2, ["3/10", 0.3]),
     (check.number, "1000/3", [333, 333.3, "333⅓", "333.333..."]),
     (check.number, 3516, ["3,516", "3 516", "3516 rounds", "N = 3516", 3516.0, np.array(3516)]),
@@ -55,6 +64,9 @@ def test_a_right_answer_is_right_however_it_is_typed(checker, question, answers)
     [
         (check.number, "100/27", 3.71),
         (check.number, "15/4", 3.7),
+        (check.number, 3516, 3520),
+        (check.number, 1234.5, 1200),
+        (check.number, 1236.5, 1230),
         (check.number, 3516, "3.516"),
         (check.number, "4.001", 4),
         (check.number, -5, "(5)"),
@@ -80,6 +92,11 @@ def test_a_formula_that_is_vast_or_ambiguous_is_not_marked(text):
     assert not check.number(1, text).is_readable
     with pytest.raises(gt.GameError):
         teaching.parametric([[text, "t"]])
+
+
+def test_two_numbers_or_a_ratio_are_not_marked():
+    assert not check.value(GAME, "2/3 or 0.5").is_readable
+    assert not check.row_mix([[2, 0], [0, 1]], "1:2").is_readable
 
 
 def test_a_fault_in_the_exercise_is_an_error():

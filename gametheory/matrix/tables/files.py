@@ -59,7 +59,8 @@ def find_table(lines: list[Line], delimiter: str, options: Options) -> Table:
     lines, indent = _trimmed(lines)
     outline = _with_pairs_as_numbers(lines, first=1 if options.columns is None else 0)
     if not any(map(_has_number, outline)):
-        raise GameError("no row of numbers was found" if lines else "the table is empty")
+        advice = "Write each result as one number, such as 1 for a win, 0.5 for a draw and 0 for a loss"
+        raise GameError(f"no row of numbers was found. {advice}" if lines else "the table is empty")
     top = _count_title_lines(outline, delimiter, options.header)
     title = " ".join(str(cell) for line in lines[:top] for cell in line.cells if cell != "")
     header, index = options.header, options.index
