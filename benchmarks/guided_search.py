@@ -1,5 +1,6 @@
 """What batches and priors do for `mcts`: its speed with a small network, and what its strategies lose."""
 
+import functools
 import itertools
 import random
 import time
@@ -12,6 +13,8 @@ from gametheory.core.protocols import after_moves, is_over, is_simultaneous, mov
 
 POSITIONS, SIMULATIONS, TIMED_SIMULATIONS = 60, 1000, 10_000
 GAMES = {"Connect Four": (gt.games.connect_four(), 18), "Goofspiel": (gt.games.goofspiel(7, scoring="win"), 1)}
+
+solved = functools.cache(gt.nash_search)
 
 
 def network(inputs, width):
@@ -63,14 +66,16 @@ def problems(start, turns):
 
 
 def informed_priors(root, payoffs):
-    """At the root, half the chance goes to an optimal strategy. Elsewhere they know nothing."""
-    solution = gt.solve(payoffs)
+    """Half the chance goes to an optimal strategy. Solving Connect Four is slow, so there only the root has one."""
 
     def priors(position, player):
-        moves = moves_by_mover(position)[player - 1 if is_simultaneous(position) else 0]
-        even = np.full(len(moves), 1 / len(moves))
-        best = (solution.row if player == 1 else solution.col) if position == root else even
-        return dict(zip(moves, (best + even) / 2, strict=True))
+        if is_simultaneous(position):
+            found = solved(position)
+            moves, best = (found.rows, found.row) if player == 1 else (found.cols, found.col)
+        else:
+            moves = position.moves()
+            best = gt.solve(payoffs).row if position == root else np.full(len(moves), 1 / len(moves))
+        return dict(zip(moves, (best + 1 / len(moves)) / 2, strict=True))
 
     return priors
 

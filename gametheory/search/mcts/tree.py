@@ -56,7 +56,7 @@ class Tree(NamedTuple):
 
 def compiled_tree(nodes: int, moves: int) -> Tree:
     """Arrays of zeros take memory only where they are written."""
-    return Tree(*np.zeros((7, nodes), np.int64), *np.zeros((2, nodes)), *np.zeros((2, moves)), np.zeros(0))
+    return Tree._make([*np.zeros((7, nodes), np.int64), *np.zeros((2, nodes)), *np.zeros((2, moves)), np.zeros(0)])
 
 
 def plain_tree() -> Tree:
