@@ -209,3 +209,21 @@ patient_guard = _number(
     "The smuggler is caught in the end, and can choose where.",
     "Can the smuggler escape for ever, or limit the fine?",
 )
+
+# 11. Learning a value
+
+training_target = _number(
+    "1/35",
+    "That is the V of the matrix.",
+    "Solve the matrix as a game.",
+    {
+        "0.05": "That is the mean of the four, as if both played at random.",
+        "-0.2": "That is maximin. Mixing does better.",
+    },
+)
+cost_of_an_error = _number(
+    "0.06",
+    "The error counts twice.",
+    "How far can the learnt V be from the true one? And what is your mix sure of?",
+    {"0.03": "That bounds the error in V. Your mix may also look better than it is."},
+)
