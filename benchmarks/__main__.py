@@ -1,7 +1,19 @@
 import importlib
 import sys
 
-NAMES = "planets", "matrices", "searches", "arena", "sampling", "playouts", "guided_search", "markov", "extensive"
+NAMES = (
+    "planets",
+    "matrices",
+    "searches",
+    "arena",
+    "sampling",
+    "playouts",
+    "guided_search",
+    "markov",
+    "extensive",
+    "batches",
+    "learning",
+)
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

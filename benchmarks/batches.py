@@ -1,9 +1,10 @@
-"""A small NumPy network as the evaluator: called for each matrix, and through `gt.batched`."""
+"""A small network as the evaluator: called for each matrix, and through `gt.batched`."""
 
 import time
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 import gametheory as gt
 from benchmarks.timing import heading, row, shown
@@ -32,10 +33,21 @@ class Chase(NamedTuple):
 STEPS = [(across, up) for across in (-1, 0, 1) for up in (-1, 0, 1)]
 
 
-def network(inputs):
+def in_numpy(inputs):
     rng = np.random.default_rng(0)
     first, second, last = (rng.normal(size=(m, n)) / m**0.5 for m, n in ((inputs, 64), (64, 64), (64, 1)))
     return lambda positions: np.tanh(np.sin(np.array(positions, float) @ first) @ second) @ last
+
+
+def in_pytorch(inputs):
+    linear, relu = torch.nn.Linear, torch.nn.ReLU
+    layers = torch.nn.Sequential(linear(inputs, 64), relu(), linear(64, 64), relu(), linear(64, 1))
+
+    @torch.no_grad()
+    def values(positions):
+        return layers(torch.from_numpy(np.array(positions, np.float32))).numpy()
+
+    return values
 
 
 def for_each_matrix(values):
@@ -64,14 +76,11 @@ GAMES = {
 
 
 def main():
-    heading("game", "search", "a call for each matrix", "batched", "gain")
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    heading("`compare` at depth 3", "network", "a call for each matrix", "batched", "gain")
     for name, start in GAMES.items():
-        values = network(len(start))
-        for search, depth in (gt.compare, 3), (gt.nash_search, 3), (gt.nash_search, 1):
-            slow = timed(search, start, depth, for_each_matrix(values))
-            quick = timed(search, start, depth, gt.batched(values))
-            row(name, f"{search.__name__}, depth {depth}", shown(slow), shown(quick), f"{slow / quick:.1f}x")
-
-
-if __name__ == "__main__":
-    main()
+        for library, network in ("NumPy", in_numpy), ("PyTorch", in_pytorch):
+            values = network(len(start))
+            slow, quick = (timed(gt.compare, start, 3, form(values)) for form in (for_each_matrix, gt.batched))
+            row(name, library, shown(slow), shown(quick), f"{slow / quick:.1f}x")

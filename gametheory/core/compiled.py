@@ -1,5 +1,6 @@
 """Games whose methods compile, and the few calls that differ between them and plain-Python games."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 
 from numba import TypingError, types
@@ -79,7 +80,12 @@ def bits(mask: int) -> list[int]:
         >>> gt.bits(0b10110)
         [1, 2, 4]
     """
-    return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
+    return list(_bits_of(mask))
+
+
+@functools.lru_cache(2**15)  # a search in plain Python meets the same hands again and again
+def _bits_of(mask: int) -> tuple[int, ...]:
+    return tuple([bit for bit in range(mask.bit_length()) if mask >> bit & 1])
 
 
 @overload(bits, strict=False, inline="always")
