@@ -28,6 +28,7 @@ ACTIVATIONS: dict[str, Callable[[Singles], Singles]] = {
 }
 """By the names of PyTorch's classes."""
 
+_MARGIN = 0.0005  # of the range of the results
 _ROWS_AT_ONCE = 1024  # so that a layer's units stay in the processor's cache
 
 
@@ -74,17 +75,25 @@ class Network:
     module: "Module | None" = None
 
     def __call__(self, positions: Sequence[UsersPosition]) -> Floats:
-        return self.of_features(self.features.read(positions))
+        """Values only come near the limits, so that a bot still prefers a safer win and a slower loss."""
+        values, (_, spread, least, most) = self._unlimited(self.features.read(positions)), self.scale
+        if least == -np.inf:
+            return values
+        margin = _MARGIN * (most - least)
+        held = np.minimum(np.maximum(values, least + margin), most - margin)
+        return held + margin * (values - held) / (np.abs(values - held) + spread / 10)
 
     def of_features(self, features: Singles) -> Floats:
+        """The values that training builds on, which reach the limits."""
+        return self._unlimited(features).clip(self.scale.least, self.scale.most)
+
+    def _unlimited(self, features: Singles) -> Floats:
         outputs = np.zeros(len(features))
         for first in range(0, len(features) if self.weights else 0, _ROWS_AT_ONCE):
             rows = slice(first, first + _ROWS_AT_ONCE)
             inputs = self.encoding.inputs(features[rows]) if self.encoding else features[rows]
             outputs[rows] = (self._by_numpy(inputs) if self.layers else self._by_pytorch(inputs)).ravel()
-        return np.minimum(
-            np.maximum(self.scale.centre + self.scale.spread * outputs, self.scale.least), self.scale.most
-        )
+        return self.scale.centre + self.scale.spread * outputs
 
     def _by_numpy(self, units: Singles) -> Singles:
         assert self.weights
