@@ -2,6 +2,7 @@
 
 import itertools
 import textwrap
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,13 @@ from matplotlib.axes import Axes
 from gametheory.display import listed
 from gametheory.display.blocks import NEUTRAL, SERIES
 from gametheory.errors import GameError
-from gametheory.plot.style import axes, finished, legend_beside, plain
+from gametheory.plot.style import axes, finished, plain
 from gametheory.studies import findings
 from gametheory.studies.design import BEST_RESPONSE, CHALLENGER, MAXIMIN, NASH, POPULATION, Setting
 from gametheory.studies.result import Study
 
 _TERMS = {
-    NASH: "nash: mixes its moves",
+    NASH: "nash: mixes its moves,\nas in the equilibrium",
     MAXIMIN: "maximin: takes the\nbest worst case",
     "greedy": "greedy: ignores\nthe opponent",
     "exact": "exact: true values",
@@ -65,12 +66,13 @@ def study(
     question, notes = _scores(ax, shown, opponent) if by == "evaluator" else _gains(ax, shown, opponent, by)
     if fixed := [findings.phrase(first, k) for k in kept if getattr(first, k) != Setting._field_defaults[k]]:
         notes.append(f"All are with {listed(fixed)}.")
-    if (table["high"] > table["low"]).any():
+    if not pd.concat(shown.values()).query("opponent == @opponent and high > low").empty:
         notes.append("Bars are 95% intervals.")
     ax.set_title(plain(question, 64), size=11)
     note = textwrap.fill(" ".join([findings.MEANINGS.get(opponent, ""), *notes]).strip(), 85)
     ax.annotate(note, (0.5, 0), (0, -6), ax.xaxis.label, "offset points", ha="center", va="top", size=8)
-    legend_beside(ax)
+    title = "bot" if by == "evaluator" else "what scores the matrix"
+    ax.legend(title=title, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, alignment="left")
     return finished(ax)
 
 
@@ -85,8 +87,10 @@ def size_of(table: pd.DataFrame, by: str) -> tuple[float, float]:
 def _scores(ax: Axes, shown: dict[Setting, pd.DataFrame], opponent: str) -> tuple[str, list[str]]:
     rows = pd.concat(shown.values()).query("opponent == @opponent")
     bots, places = rows.groupby("bot", sort=False), np.arange(len(shown))
+    styles = dict(zip(pd.concat(shown.values())["bot"].unique(), _styles(), strict=False))
     offsets = (np.arange(len(bots)) - (len(bots) - 1) / 2) * 0.75 / len(bots)
-    for (bot, own), offset, (colour, marker) in zip(bots, offsets, _styles(), strict=False):
+    for (bot, own), offset in zip(bots, offsets, strict=True):
+        colour, marker = styles[bot]
         score, low, high = (100 * own[column].to_numpy() for column in ("score", "low", "high"))
         ax.hlines(places + offset, low, high, color=colour)
         ax.plot(score, places + offset, marker, color=colour, label=_term(bot), clip_on=False)
@@ -98,7 +102,11 @@ def _scores(ax: Axes, shown: dict[Setting, pd.DataFrame], opponent: str) -> tupl
     failed = [findings.gain(findings.scores_in(each), opponent) is None for each in shown.values() if opponent != NASH]
     marks = failed or [False] * len(shown)
     ax.set_yticks(places, [_term(each.evaluator) + " *" * mark for each, mark in zip(shown, marks, strict=True)])
-    ax.set(xlim=(0, 108), ylim=(len(shown) - 0.5, -0.5), ylabel="what scores the matrix")
+    ax.set(
+        xlim=(0, 56 if opponent == BEST_RESPONSE else 108),
+        ylim=(len(shown) - 0.5, -0.5),
+        ylabel="what scores the matrix",
+    )
     ax.set_xlabel(f"score over both seats, %: 50 is even{', and the most possible' * (opponent == BEST_RESPONSE)}")
     notes = ["* It did not clearly beat maximin, so it failed its control, and shows no gain."] * any(marks)
     return f"How does each bot score against {_called(opponent)}?", notes
@@ -117,16 +125,18 @@ def _gains(ax: Axes, shown: dict[Setting, pd.DataFrame], opponent: str, by: str)
         ax.plot(places, gain, marker=marker, color=colour, label=_term(evaluator))
     ax.axhline(0, color=NEUTRAL, linestyle=":")
     if by != "noise":
-        ax.set_xticks(places, ["no limit given" if value is None else str(value) for value in values])
+        unlimited = "all" if findings.exploiter_in(next(iter(shown.values()))) == BEST_RESPONSE else "default"
+        ax.set_xticks(places, [unlimited if value is None else str(value) for value in values])
     ax.set_xlabel(_SWEEPS[by][1])
-    ax.set_ylabel(f"Nash's score less {'50' if opponent == MAXIMIN else 'that of maximin'}, points of %")
-    notes = ["Nash mixes its moves, and maximin takes the best worst case. Each line is one way to score the matrix."]
+    ax.set_ylabel("Nash's gain, percentage points")
+    less = "50%" if opponent == MAXIMIN else "maximin's"
+    notes = [f"Nash mixes its moves, and maximin takes the best worst case. The gain is Nash's score less {less}."]
     notes += ["Points are left out where the challenger did not clearly beat maximin."] * (None in gains.values())
-    return f"How does the gain from mixing against {_called(opponent)} change with {_SWEEPS[by][0]}?", notes
+    return f"Against {_called(opponent)}, how does the gain from mixing change with {_SWEEPS[by][0]}?", notes
 
 
-def _styles() -> zip:
-    return zip(itertools.cycle(SERIES), itertools.cycle(_MARKERS))
+def _styles() -> Iterator[tuple[str, str]]:
+    return zip(itertools.cycle(SERIES), itertools.cycle(_MARKERS), strict=False)
 
 
 def _term(name: object) -> str:

@@ -25,9 +25,6 @@ class Setting(NamedTuple):
     noise: float = 0.0
 
 
-POPULATIONS_SETTING = Setting(STATIC)  # the same for all rows, so that they have a common yardstick
-
-
 class Score(NamedTuple):
     """From 0 to 1, with a 95% interval, and the number of games behind it."""
 
@@ -59,6 +56,11 @@ class Design:
 
     def settings(self) -> Iterator[Setting]:
         return itertools.starmap(Setting, itertools.product(self.evaluators, self.candidates, self.depths, self.noise))
+
+    @property
+    def populations_setting(self) -> Setting:
+        """It is the same for all rows, so that they have a common yardstick."""
+        return Setting(STATIC if STATIC in self.evaluators else next(iter(self.evaluators)))
 
     def in_setting(self, bot: Bot, setting: Setting, evaluate: Evaluator | None) -> Bot:
         """A built-in bot gets the setting's matrices, as far as it has none of its own. Any other is left as it is."""

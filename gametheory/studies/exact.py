@@ -22,7 +22,6 @@ from gametheory.studies.design import (
     MAXIMIN,
     NASH,
     POPULATION,
-    POPULATIONS_SETTING,
     Design,
     Meeting,
     Score,
@@ -45,7 +44,7 @@ class ExactStudy:
 
     def scores(self) -> dict[Meeting, Score]:
         design, found = self._design, defaultdict[Meeting, list[float]](list)
-        population = [self._policy(bot, POPULATIONS_SETTING, 0) for bot in design.population]
+        population = [self._policy(bot, design.populations_setting, 0) for bot in design.population]
         runs = [(setting, draw) for setting in design.settings() for draw in range(DRAWS if setting.noise else 1)]
         for setting, draw in progress_bar(iterable=runs, desc="Studying", unit=" settings"):
             policies = {bot.name: self._policy(bot, setting, draw) for bot in design.bots}
@@ -68,7 +67,7 @@ class ExactStudy:
             cells = self._listing.ahead(self._listing.hasty_solution.values, self._discount_of(EXACT))
             return np.where(np.abs(cells) < 1e-12 * self._listing.stake, 0.0, cells)
         with seeded(self._design.seed):
-            return self._listing.cells_by(self._design.evaluators.get(evaluator))
+            return self._listing.cells_by(self._design.evaluators[evaluator])
 
     def _leaf_cells(self, setting: Setting, draw: int) -> Floats:
         cells = self._cells(setting.evaluator)

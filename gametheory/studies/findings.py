@@ -73,7 +73,7 @@ def _findings(
         yield f"These results are with {described(setting)}."
     elif gap:
         share = "under 1%" if gap < 0.01 else "over 99%" if 0.99 < gap < 1 else f"{gap:.0%}"
-        yield f"With {described(setting)}, Nash has to mix in {share} of the positions, where the matrix has a gap."
+        yield f"With {described(setting)}, the matrix has a gap in {share} of the positions, and Nash mixes there."
     else:
         yield f"With {described(setting)}, no matrix has a gap between maximin and minimax, so Nash need not mix."
     for opponent in exploiter, POPULATION:

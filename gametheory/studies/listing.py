@@ -58,7 +58,8 @@ class Listing:
 
     def __init__(self, starts: Sequence[UsersPosition], moves: MoveGenerator | None, discount: float, limit: int):
         def walked() -> tuple[MarkovWalk, MarkovGame]:
-            walk = MarkovWalk(starts[0] if len(starts) == 1 else _Deal(tuple(starts)), limit)
+            start: UsersPosition = starts[0] if len(starts) == 1 else _Deal(tuple(starts))
+            walk = MarkovWalk(start, limit)
             return walk, walk.game()
 
         try:

@@ -27,7 +27,7 @@ from gametheory.core.rng import seeded
 from gametheory.errors import GameError
 from gametheory.matrix.types import Floats
 from gametheory.search.evaluators import SampledEvaluator
-from gametheory.studies.design import CHALLENGER, POPULATION, POPULATIONS_SETTING, Design, Meeting, Score, Setting
+from gametheory.studies.design import CHALLENGER, POPULATION, Design, Meeting, Score, Setting
 
 _USUAL_PRECISION, _FINEST_PRECISION = 0.05, 0.01
 _USUAL_TURNS_IN_ALL = 20_000
@@ -96,7 +96,8 @@ def matches_of(design: Design, play: Play, first: UsersPosition) -> dict[Meeting
 
 
 def _meetings(design: Design, play: Play, first: UsersPosition) -> Iterator[tuple[Meeting, tuple[Bot, list[Bot]]]]:
-    population = [design.in_setting(bot, POPULATIONS_SETTING, None) for bot in design.population]
+    plain = design.populations_setting
+    population = [design.in_setting(bot, plain, _evaluator(design, plain, first)) for bot in design.population]
     for setting in design.settings():
         evaluate = _evaluator(design, setting, first)
         bots = [design.in_setting(bot, setting, evaluate) for bot in design.bots]
@@ -108,7 +109,7 @@ def _meetings(design: Design, play: Play, first: UsersPosition) -> Iterator[tupl
             "evaluate": replace(evaluate, noise=0.0) if isinstance(evaluate, SharedCells) else evaluate,
         }
         for bot in bots:
-            yield (setting, bot.name, CHALLENGER), (bot, [challenger_of(bot, None, keywords | play.challenger)])
+            yield (setting, bot.name, CHALLENGER), (bot, [challenger_of(bot, None, {**keywords, **play.challenger})])
         for bot, other in itertools.combinations(bots, 2):
             yield (setting, bot.name, other.name), (bot, [other])
         for bot in bots:

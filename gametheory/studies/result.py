@@ -43,7 +43,7 @@ class Study:
         return [headline, *findings.sentences(self.table, self._gaps), f"{self.method} {meaning}"]
 
     def __repr__(self) -> str:
-        return "\n\n".join(display.as_text([block], style=display.TextStyle(width=100)) for block in self.blocks())
+        return display.as_text(self.blocks(), style=display.TextStyle(width=100))
 
     def to_csv(self) -> str:
         """The table. A name that a spreadsheet would take for a formula gets an apostrophe in front."""

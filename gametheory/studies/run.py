@@ -14,9 +14,11 @@ from gametheory.arena.bots import Bot
 from gametheory.arena.referee import Ending, Judge
 from gametheory.arena.registry import BotLike
 from gametheory.arena.schedule import Starts
+from gametheory.core.candidates import Candidates
 from gametheory.core.checks import is_number
+from gametheory.core.evaluators import BY_SCORE
 from gametheory.core.grown_moves import GrownMoves
-from gametheory.core.positions import candidates_for, require_simultaneous
+from gametheory.core.positions import candidates_for, require_simultaneous, simultaneous_form
 from gametheory.core.protocols import (
     Evaluator,
     MoveGenerator,
@@ -28,6 +30,7 @@ from gametheory.core.protocols import (
     throws_dice,
 )
 from gametheory.errors import GameError, whole_number
+from gametheory.markov.game import MarkovGame
 from gametheory.markov.solver import checked_discount
 from gametheory.studies.design import (
     BEST_RESPONSE,
@@ -112,7 +115,8 @@ def study(
     """
     if start is None:
         raise GameError("give a position to start from, such as gt.games.planetwars.random_map for Planet Wars")
-    starts = [each.position for each in Starts(REGISTRY, start, 2 * _MOST_STARTS, seed).known]
+    start = start.position() if isinstance(start, MarkovGame) else simultaneous_form(start)
+    starts: list[UsersPosition] = [each.position for each in Starts(REGISTRY, start, 2 * _MOST_STARTS, seed).known]
     first = require_simultaneous(starts[0], "a study needs a game in which both move at once: in turns, none need mix")
     candidates_for(first, moves=moves)
     design = Design(
@@ -151,10 +155,16 @@ def _check_can_list(first: UsersPosition, moves: MoveGenerator | None, limit: in
         raise CannotListError("the game does not list its moves")
     if throws_dice(first):
         raise CannotListError("the game throws its own dice")
-    while outcomes := chances_of(first):
-        first = outcomes[0][1]
-    if isinstance(moves, GrownMoves) or (moves and any(map(is_script, [*moves(first, 1), *moves(first, 2)]))):
+    if isinstance(moves, GrownMoves) or _gives_scripts(moves, first):
         raise CannotListError("the candidates are not moves that can be listed beforehand")
+
+
+def _gives_scripts(moves: MoveGenerator | None, position: UsersPosition) -> bool:
+    if moves is None or isinstance(moves, GrownMoves):
+        return False
+    while outcomes := chances_of(position):
+        position = outcomes[0][1]
+    return any(is_script(move) for player in (1, 2) for move in Candidates(moves, BY_SCORE).moves_at(position, player))
 
 
 def _usual_turns(discount: float) -> int:
@@ -165,9 +175,9 @@ def _exact(design: Design, listing: Listing, seeds: int | None) -> Study:
     exact, stake = ExactStudy(design, listing), display.rounded(listing.stake)
     table = _table(design, exact.scores(), BEST_RESPONSE)
     method = [
-        f"Scores are exact, from all {len(listing.turns):,} positions",
-        f" of the starts of {seeds} seeds" if seeds else "",
-        f" with a discount of {listing.discount:g}" * (listing.discount < 1),
+        f"Scores are exact, from a list of {len(listing.turns):,} position{'s' * (len(listing.turns) > 1)}",
+        f" that the starts of the first {seeds} seeds lead to" if seeds else "",
+        f", with a discount of {listing.discount:g}" * (listing.discount < 1),
         f". A score is the mean payoff over both seats, scaled so that -{stake} is 0%, 0 is 50% and +{stake} is 100%.",
         f" Brackets hold 95% intervals over {DRAWS} draws of the noise." * any(design.noise),
     ]
@@ -178,8 +188,10 @@ def _exact(design: Design, listing: Listing, seeds: int | None) -> Study:
 
 def _played(design: Design, play: Play, first: UsersPosition, discount: float, reason: str) -> Study:
     design.evaluators.pop(EXACT, None)
+    if _gives_scripts(design.moves, first):
+        design.evaluators.pop(STATIC, None)
     if not design.evaluators:
-        raise GameError(f"there are no exact values, since {reason}; so keep the static evaluator, or give another")
+        raise GameError(f"give an evaluator, such as evaluators={{'playouts': gt.playouts()}}, since {reason}")
     played = matches_of(design, play, first)
     scores = {meeting: mean_score(matches, play.start) for meeting, matches in played.items()}
     games = pd.concat([match.games for matches in played.values() for match in matches])
@@ -243,7 +255,7 @@ def _values(name: str, given: object, checked: Callable[..., Value]) -> list[Val
     return values
 
 
-def _several(given: Value | Iterable[Value]) -> Iterable[Value]:
+def _several(given: object) -> Iterable[Value]:
     return given if isinstance(given, Iterable) and not isinstance(given, str) else [cast(Value, given)]
 
 
