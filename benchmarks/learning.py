@@ -11,7 +11,7 @@ from open_spiel.python.pytorch import nfsp, policy_gradient
 
 import gametheory as gt
 from benchmarks.learning_games import Auction, Brawl, Orchard, ThrownBrawl
-from benchmarks.timing import heading, row, shown
+from benchmarks.timing import heading, row
 
 SECONDS = 60
 RATIONALITIES = 100, 300

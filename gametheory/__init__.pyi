@@ -43,10 +43,9 @@ from .matrix.double_oracle import double_oracle as double_oracle
 from .matrix.dynamics import fictitious_play as fictitious_play
 from .matrix.dynamics import multiplicative_weights as multiplicative_weights
 from .matrix.dynamics import regret_matching_plus as regret_matching_plus
-from .matrix.entropy import max_entropy as max_entropy
 from .matrix.game import MatrixGame as MatrixGame
-from .matrix.libraries import linear_programs as linear_programs
 from .matrix.optimal import extreme_strategies as extreme_strategies
+from .matrix.optimal import max_entropy as max_entropy
 from .matrix.quantal import QuantalResponse as QuantalResponse
 from .matrix.quantal import quantal_response as quantal_response
 from .matrix.restricted import RestrictedResponse as RestrictedResponse
@@ -55,6 +54,7 @@ from .matrix.restricted import restricted_nash as restricted_nash
 from .matrix.sampled.estimator import estimate as estimate
 from .matrix.sampled.result import Estimate as Estimate
 from .matrix.solution import Solution as Solution
+from .matrix.solver import linear_programs as linear_programs
 from .matrix.solver import solve_many as solve_many
 from .planetwars.contest.playback import read_playback as read_playback
 from .planetwars.contest.programs import program as program

@@ -15,10 +15,10 @@ from gametheory.arena.rules import AnyRules, ForfeitError, Player, Seat
 from gametheory.arena.store import digest
 from gametheory.core.batched import Batched
 from gametheory.core.policies import TrustedPolicy
-from gametheory.core.protocols import Move, UsersPosition, has_usable_key, index_of, is_simultaneous, key_of
+from gametheory.core.protocols import Move, UsersPosition, has_usable_key, is_simultaneous, key_of
 from gametheory.core.rng import reseed, seeded, watched
 from gametheory.errors import GameError
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, index_of
 from gametheory.search.best_response import BLANK, Belief, Memory, Reply
 
 Item = TypeVar("Item")

@@ -16,9 +16,10 @@ from gametheory.arena.players import draw
 from gametheory.arena.replays import Replay
 from gametheory.arena.rules import Choice, ForfeitError, Player, Rules, Seat, State
 from gametheory.core.checks import checked_number
-from gametheory.core.protocols import Move, UsersPosition, has_usable_key, index_of, key_of, name_of
+from gametheory.core.protocols import Move, UsersPosition, has_usable_key, key_of, name_of
 from gametheory.core.rng import Dice, Generator, seeded
 from gametheory.errors import GameError, IllegalMoveError, LimitError, whole_number
+from gametheory.matrix.types import index_of
 from gametheory.search.budget import MAX_DEPTH
 
 Judge: TypeAlias = Callable[[UsersPosition], int | None]

@@ -210,8 +210,7 @@ def match(
     ] = None,
     store: Annotated[Path, typer.Option(help="The file that keeps each finished game.")] = Path("matches.sqlite"),
     reuse: Annotated[
-        bool | None,
-        typer.Option(help="Whether stored games count.", show_default="only for built-in bots"),
+        bool | None, typer.Option(help="Whether stored games count.", show_default="only for built-in bots")
     ] = None,
     workers: Annotated[int | None, typer.Option(help="Games at once.", show_default="one a core")] = None,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,

@@ -113,6 +113,3 @@ def evaluated_matrix(
         )
     # A copy, since an evaluator may use one buffer for all its answers.
     return np.array(payoffs, np.float64, order="C")
-
-
-checked_payoffs = evaluated_matrix  # leftover

@@ -8,8 +8,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
-from gametheory.core.protocols import Move, UsersPosition, index_of
+from gametheory.core.protocols import Move, UsersPosition
 from gametheory.errors import GameError
+from gametheory.matrix.types import index_of
 
 Answer: TypeAlias = Move | Mapping[Move, float]
 Policy: TypeAlias = Callable[[UsersPosition, int], Answer]

@@ -284,19 +284,3 @@ def is_over(position: Position) -> bool:
         return False
     sides = moves_by_mover(position)
     return has_ended(len(sides[0]), len(sides[-1]))
-
-
-def index_of(moves: Sequence[Move], move: Move) -> int | None:
-    """Where `move` stands among `moves`. Unlike `list.index`, it takes moves that are or hold arrays."""
-    try:
-        return list(moves).index(move)
-    except ValueError:
-        return next((k for k, listed in enumerate(moves) if _same(listed, move)), None)
-
-
-def _same(first: Move, second: Move) -> bool:
-    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
-        return np.array_equal(first, second)
-    if isinstance(first, list | tuple) and isinstance(second, type(first)):
-        return len(first) == len(second) and all(map(_same, first, second))
-    return bool(first == second)

@@ -13,10 +13,9 @@ from numba import types
 from numba.extending import overload
 from numpy.typing import NDArray
 
-from gametheory._runtime.hashing import scramble
+from gametheory._runtime.extensions import compile_methods, scramble
 from gametheory._runtime.internals import trailing_zeros
 from gametheory._runtime.kernel import nonallocating_kernel
-from gametheory._runtime.methods import compile_methods
 from gametheory.core.compiled import Implementation
 from gametheory.core.protocols import Move
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from numba import types
 from numba.extending import overload
 
-from gametheory._runtime.methods import compile_methods
+from gametheory._runtime.extensions import compile_methods
 from gametheory.core.checks import check_is_new
 from gametheory.core.compiled import Implementation, only_first
 from gametheory.core.positions import as_position, require_simultaneous

@@ -5,14 +5,14 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from gametheory.core.checks import information_of
-from gametheory.core.protocols import Move, UsersPosition, index_of, is_simultaneous
+from gametheory.core.protocols import Move, UsersPosition, is_simultaneous
 from gametheory.errors import GameError
 from gametheory.extensive.from_position import Members, tree_of
 from gametheory.extensive.game import Behaviour, ExtensiveGame, mix_at
 from gametheory.extensive.nodes import InformationSet
 from gametheory.extensive.sequence_form import SequenceForm
 from gametheory.extensive.solution import TreeSolution, solve_tree
-from gametheory.matrix.types import Number
+from gametheory.matrix.types import Number, index_of
 
 _ROUNDING = 1e-6  # a network's answers are in 32 bits
 

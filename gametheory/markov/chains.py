@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from gametheory._runtime.hashing import scramble
+from gametheory._runtime.extensions import scramble
 from gametheory._runtime.kernel import helper, kernel
 from gametheory.markov.game import Ints, Sparse, starts_of
 from gametheory.matrix.types import Floats

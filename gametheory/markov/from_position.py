@@ -80,9 +80,6 @@ class MarkovWalk(walk.Walk):
         )
 
 
-Walk = MarkovWalk  # leftover
-
-
 def unrecognisable(position: Position) -> str:
     return (
         f"{type(position).__name__} cannot be recognised when it recurs: make it a NamedTuple or a frozen dataclass, "

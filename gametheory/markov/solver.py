@@ -11,7 +11,7 @@ from gametheory.core.positions import as_position
 from gametheory.core.protocols import UsersPosition, offers
 from gametheory.errors import GameError, LimitError, whole_number
 from gametheory.markov.equilibria import find_equilibrium
-from gametheory.markov.from_position import MAX_POSITIONS, Walk
+from gametheory.markov.from_position import MAX_POSITIONS, MarkovWalk
 from gametheory.markov.game import MarkovGame
 from gametheory.markov.responses import ROUNDING
 from gametheory.markov.solution import MarkovSolution
@@ -49,8 +49,8 @@ def solve_markov(
         raise LimitError("this game has too many moves to list, so its positions cannot be walked; use gt.compare")
     position, limit = as_position(game), whole_number("limit", limit, 1)
 
-    def walked() -> tuple[Walk, MarkovGame]:
-        walk = Walk(position, limit)
+    def walked() -> tuple[MarkovWalk, MarkovGame]:
+        walk = MarkovWalk(position, limit)
         return walk, walk.game()
 
     walk, arrays = exactly(walked, position, turns=limit)
@@ -65,7 +65,7 @@ def checked_discount(discount: object, depth: object = None) -> float:
     return float(discount)
 
 
-def solve_game(game: MarkovGame, discount: float, walk: Walk | None = None) -> MarkovSolution:
+def solve_game(game: MarkovGame, discount: float, walk: MarkovWalk | None = None) -> MarkovSolution:
     if max(game.rewards.max(), -game.rewards.min()) > _LARGEST_REWARD:
         raise LimitError(f"rewards are limited to {_LARGEST_REWARD:g} in size, so that their sums cannot overflow")
     found = find_equilibrium(game, discount)

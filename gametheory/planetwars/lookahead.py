@@ -8,8 +8,7 @@ from gametheory.errors import GameError, whole_number
 from gametheory.planetwars.candidates.choices import Choices, real_choices
 from gametheory.planetwars.candidates.generation import generate
 from gametheory.planetwars.candidates.moves import Move, MoveLike, Moves, checked_plans
-from gametheory.planetwars.evaluation.forecast import Forecast
-from gametheory.planetwars.evaluation.horizons import forecast
+from gametheory.planetwars.evaluation.forecast import Forecast, forecast
 from gametheory.planetwars.evaluation.plans import WAIT, Plans
 from gametheory.planetwars.evaluation.settings import DEFAULTS, MAX_CANDIDATES, Settings
 from gametheory.planetwars.rules.arrays import Floats

@@ -13,8 +13,7 @@ from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory._runtime.kernel import interpreted, is_ours
-from gametheory._runtime.signals import uninterrupted
+from gametheory._runtime.kernel import interpreted, is_ours, uninterrupted
 from gametheory._runtime.snapshots import Snapshot, snapshot_for
 from gametheory.core.candidates import Candidates
 from gametheory.core.checks import BOUND_RULE, CHANCES_RULE, bound_of, check_is_new

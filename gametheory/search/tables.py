@@ -19,9 +19,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory._runtime.hashing import fingerprint, scramble
+from gametheory._runtime.extensions import compile_methods, fingerprint, scramble
 from gametheory._runtime.kernel import helper
-from gametheory._runtime.methods import compile_methods
 from gametheory.core.protocols import Move
 
 Entry = tuple[float, float, int, Move]

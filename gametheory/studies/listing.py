@@ -12,7 +12,7 @@ from gametheory._runtime.progress import progress_bar
 from gametheory.core.batched import Batched
 from gametheory.core.candidates import Candidates
 from gametheory.core.guard import exactly
-from gametheory.core.protocols import Evaluator, Move, MoveGenerator, UsersPosition, index_of, name_of, offers
+from gametheory.core.protocols import Evaluator, Move, MoveGenerator, UsersPosition, name_of, offers
 from gametheory.core.rng import watched
 from gametheory.core.walk import identity_of
 from gametheory.errors import GameError, IllegalMoveError, LimitError
@@ -21,7 +21,7 @@ from gametheory.markov.game import Ints, MarkovGame, owners_of, starts_of
 from gametheory.markov.responses import ROUNDING
 from gametheory.markov.solution import MarkovSolution
 from gametheory.markov.solver import solve_game, vouched_for
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, index_of
 
 PLAYERS = 1, 2
 SIGNS = {1: 1, 2: -1}

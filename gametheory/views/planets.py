@@ -14,7 +14,7 @@ from gametheory.display.blocks import FIRST, OWNER_NAMES, OWNERS, SECOND
 from gametheory.display.excerpts import Excerpt, Side
 from gametheory.planetwars.analysis import Future
 from gametheory.planetwars.candidates.moves import Move, MoveLike, Moves, checked_plans
-from gametheory.planetwars.evaluation.horizons import forecast
+from gametheory.planetwars.evaluation.forecast import forecast
 from gametheory.planetwars.evaluation.settings import DEFAULTS
 from gametheory.planetwars.rules.position import Position
 from gametheory.plot.map_layout import FONT_SIZE, KEY, Arrow, Label, Layer, MapLayout

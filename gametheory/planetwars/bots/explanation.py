@@ -13,9 +13,7 @@ from gametheory.core.protocols import Evaluator, MoveGenerator
 from gametheory.errors import GameError, player_number, whole_number
 from gametheory.planetwars.bots.searches import best, check_best
 from gametheory.planetwars.candidates.moves import Move
-from gametheory.planetwars.playouts.best_move import proposed
-from gametheory.planetwars.playouts.decision import Decision
-from gametheory.planetwars.playouts.settings import PlayoutSettings
+from gametheory.planetwars.playouts.best_move import Decision, PlayoutSettings, proposed
 from gametheory.planetwars.state import State
 
 

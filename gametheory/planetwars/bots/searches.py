@@ -13,8 +13,7 @@ from gametheory.planetwars.analysis import candidates as candidates_of
 from gametheory.planetwars.candidates.moves import checked_plans
 from gametheory.planetwars.evaluation.settings import Settings
 from gametheory.planetwars.lookahead import OneSidedForecaster
-from gametheory.planetwars.playouts.best_move import OwnParts, choose, policy_move
-from gametheory.planetwars.playouts.settings import PlayoutSettings
+from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings, choose, policy_move
 from gametheory.planetwars.playouts.timeline import check_fit
 from gametheory.planetwars.state import State
 from gametheory.search.alphabeta.search import alphabeta as search

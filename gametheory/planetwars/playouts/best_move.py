@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory import display
-from gametheory.core.evaluators import checked_payoffs
+from gametheory.core.evaluators import evaluated_matrix
 from gametheory.core.protocols import Evaluator
 from gametheory.errors import GameError, whole_number
 from gametheory.matrix.game import MatrixGame
@@ -231,7 +231,7 @@ class _Turn:
 
     def evaluated(self, evaluate: Evaluator, rows: list[Policy], cols: list[Policy]) -> RowScores:
         moves = Moves(self.static, 1, _openings(rows)), Moves(self.static, 2, _openings(cols))
-        payoffs = checked_payoffs(evaluate, self.state, *moves).astype(float)
+        payoffs = evaluated_matrix(evaluate, self.state, *moves).astype(float)
         return RowScores(payoffs, np.arange(len(rows)), payoffs.mean(axis=1), np.zeros(len(rows), np.int64))
 
     def played_out(self, rows: list[Policy], cols: list[Policy], rounds: Rounds) -> RowScores:

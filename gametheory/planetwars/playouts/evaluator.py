@@ -11,9 +11,8 @@ from gametheory.errors import GameError
 from gametheory.matrix.sampled.result import Estimate
 from gametheory.matrix.sampled.sampler import Hints
 from gametheory.planetwars.candidates.moves import MoveLike, checked_plans
-from gametheory.planetwars.playouts.cells import Cells, play_cells
 from gametheory.planetwars.playouts.model import shipped_model
-from gametheory.planetwars.playouts.playout import Policy, blank_workspace
+from gametheory.planetwars.playouts.playout import Cells, Policy, blank_workspace, play_cells
 from gametheory.planetwars.playouts.timeline import check_fit, start_of
 from gametheory.planetwars.rules.arrays import Floats, Ints
 from gametheory.planetwars.rules.position import Position

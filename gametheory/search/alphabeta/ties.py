@@ -8,8 +8,9 @@ import contextlib
 import math
 from dataclasses import dataclass
 
-from gametheory.core.protocols import Move, TurnPosition, index_of, reward_of
+from gametheory.core.protocols import Move, TurnPosition, reward_of
 from gametheory.errors import LimitError
+from gametheory.matrix.types import index_of
 from gametheory.search.alphabeta.negamax import Pass, PassReport, negamax
 from gametheory.search.budget import MAX_DEPTH, TO_THE_END, Budget
 from gametheory.search.runner import OutOfBudgetError, Runner

@@ -9,10 +9,10 @@ import numpy as np
 from gametheory.core.batched import Batched
 from gametheory.core.candidates import Candidates, own_position
 from gametheory.core.policies import Policy, strategy_in
-from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, index_of, name_of
+from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, name_of
 from gametheory.core.turns import unwrapped
 from gametheory.errors import GameError, IllegalMoveError
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, index_of
 from gametheory.search.mcts.tree import Tree
 
 _DOUBT = 0.1  # the share of a prior that is spread evenly, so that a wrong one can be overcome

@@ -10,8 +10,8 @@ from numba import types
 from numba.extending import overload
 from numpy.typing import NDArray
 
+from gametheory._runtime.extensions import compile_methods
 from gametheory._runtime.kernel import allocating_helper, kernel
-from gametheory._runtime.methods import compile_methods
 from gametheory.core.checks import are_probabilities
 from gametheory.core.compiled import Implementation
 from gametheory.core.protocols import (
@@ -26,8 +26,7 @@ from gametheory.core.protocols import (
 )
 from gametheory.core.streams import CompiledStream, Source, Stream, count, share_along
 from gametheory.core.turns import AtOnce
-from gametheory.matrix.sampled.tally import Integers
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, Integers
 from gametheory.search.budget import MAX_DEPTH, TO_THE_END
 from gametheory.search.runner import BAD_CHANCES, DONE, NOT_A_NUMBER, TOO_DEEP, MoveCheck
 

@@ -11,12 +11,13 @@ from typing import TypeAlias
 from numba import types
 from numba.extending import overload
 
+from gametheory._runtime.extensions import add_method, methods_of
 from gametheory._runtime.kernel import allocating_helper
-from gametheory._runtime.methods import add_method, methods_of
 from gametheory.core.compiled import Implementation
-from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, index_of, name_of
+from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, name_of
 from gametheory.core.streams import Source, holds, nth, unmasked
 from gametheory.errors import GameError, IllegalMoveError
+from gametheory.matrix.types import index_of
 from gametheory.search.playouts.playout import Policies, any_move, draw
 from gametheory.search.playouts.unlisted import Unlisted
 

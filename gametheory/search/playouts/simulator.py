@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gametheory._runtime import progress
-from gametheory._runtime.signals import uninterrupted
+from gametheory._runtime.kernel import uninterrupted
 from gametheory._runtime.snapshots import snapshot_for
 from gametheory._runtime.threads import in_slices
 from gametheory.core.checks import check_is_new
@@ -31,8 +31,7 @@ from gametheory.core.protocols import (
 from gametheory.core.rng import Dice, global_generator, seed_globals, seeded
 from gametheory.core.streams import Stream
 from gametheory.errors import GameError, LimitError
-from gametheory.matrix.sampled.tally import Integers
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, Integers
 from gametheory.search.budget import MAX_DEPTH
 from gametheory.search.playouts.playout import (
     AtRandom,
