@@ -28,6 +28,14 @@ def whole_number(name: str, value: object, least: int, most: int | None = None) 
     return int(value)
 
 
+def checked_discount(discount: object, depth: object = None) -> float:
+    if isinstance(discount, bool) or not isinstance(discount, numbers.Real) or not 0 <= float(discount) <= 1:
+        raise GameError(f"discount must be a number from 0 to 1, not {discount!r}")
+    if discount != 1 and depth is not None:
+        raise GameError("with a discount the whole game is solved, so give no depth")
+    return float(discount)
+
+
 def player_number(player: object) -> int:
     if player not in (1, 2):
         raise GameError(f"a player is 1 or 2, not {player!r}")

@@ -11,11 +11,10 @@ from gametheory.arena.schedule import Starts
 from gametheory.core.guard import check_rules
 from gametheory.core.positions import candidates_for
 from gametheory.core.protocols import MoveGenerator
-from gametheory.errors import GameError, whole_number
+from gametheory.errors import GameError, checked_discount, whole_number
 from gametheory.learning.learner import Limit, learn_value
 from gametheory.learning.self_play import Game
 from gametheory.learning.value import LearntValue
-from gametheory.markov.solver import checked_discount
 from gametheory.search.budget import Budget
 
 if TYPE_CHECKING:

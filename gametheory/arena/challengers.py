@@ -33,8 +33,7 @@ from gametheory.core.protocols import (
     throws_dice,
 )
 from gametheory.core.rng import seeded
-from gametheory.errors import GameError, whole_number
-from gametheory.markov.solver import checked_discount
+from gametheory.errors import GameError, checked_discount, whole_number
 from gametheory.search.best_response import BLANK, THROWS, Belief, Opponent, Responder, is_cut, outcomes_of
 from gametheory.search.budget import TO_THE_END, Budget
 

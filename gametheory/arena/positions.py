@@ -22,7 +22,6 @@ from gametheory.core.protocols import (
     chances_of,
     describe,
     has_method,
-    index_of,
     is_simultaneous,
     moves_by_mover,
     offers,
@@ -31,6 +30,7 @@ from gametheory.core.protocols import (
 )
 from gametheory.core.streams import Stream
 from gametheory.errors import GameError, IllegalMoveError
+from gametheory.matrix.types import index_of
 
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
 

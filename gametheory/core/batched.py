@@ -1,6 +1,5 @@
 """Evaluators made from a function of many positions at once, such as a network."""
 
-import numbers
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 from gametheory.core.candidates import ALL_MOVES, Candidates
 from gametheory.core.levels import Levels
 from gametheory.core.protocols import Move, UsersPosition, name_of, offers
-from gametheory.errors import GameError
+from gametheory.errors import GameError, checked_discount
 from gametheory.matrix.types import Floats
 
 _LARGEST_BATCH = 50_000  # a network's layers need memory for each position
@@ -39,12 +38,6 @@ def batched(function: Callable[[Sequence[UsersPosition]], ArrayLike], discount: 
     if not callable(function) or isinstance(function, Batched):
         raise GameError(f"batched takes a function of a list of positions, not {function!r:.100}")
     return Batched(function, checked_discount(discount))
-
-
-def checked_discount(discount: object) -> float:
-    if isinstance(discount, bool) or not isinstance(discount, numbers.Real) or not 0 <= float(discount) <= 1:
-        raise GameError(f"discount must be a number from 0 to 1, not {discount!r}")
-    return float(discount)
 
 
 @dataclass(frozen=True, eq=False)

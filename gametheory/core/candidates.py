@@ -22,7 +22,6 @@ from gametheory.core.protocols import (
     has_ended,
     has_method,
     has_usable_key,
-    index_of,
     is_script,
     is_simultaneous,
     key_of,
@@ -32,6 +31,7 @@ from gametheory.core.protocols import (
     throws_dice,
 )
 from gametheory.errors import GameError, IllegalMoveError
+from gametheory.matrix.types import index_of
 
 
 @dataclass(frozen=True)

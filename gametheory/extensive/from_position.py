@@ -12,16 +12,7 @@ from gametheory._runtime.progress import progress_bar
 from gametheory.core.checks import check_is_new, checked_chances, checked_number, information_of
 from gametheory.core.guard import exactly
 from gametheory.core.positions import check_methods
-from gametheory.core.protocols import (
-    EVERYTHING,
-    Move,
-    UsersPosition,
-    describe,
-    has_ended,
-    index_of,
-    is_simultaneous,
-    offers,
-)
+from gametheory.core.protocols import EVERYTHING, Move, UsersPosition, describe, has_ended, is_simultaneous, offers
 from gametheory.errors import GameError, LimitError
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.extensive.nodes import (
@@ -36,7 +27,7 @@ from gametheory.extensive.nodes import (
     name_sets,
     unnamed_outcome,
 )
-from gametheory.matrix.types import Number
+from gametheory.matrix.types import Number, index_of
 
 State = TypeVar("State")
 Expand: TypeAlias = Callable[[State], tuple[Node, Sequence[State]]]

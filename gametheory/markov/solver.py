@@ -1,6 +1,5 @@
 """`solve_markov`: from a position or from arrays to a proved solution."""
 
-import numbers
 import warnings
 
 import numpy as np
@@ -9,7 +8,7 @@ from gametheory import display
 from gametheory.core.guard import exactly
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import UsersPosition, offers
-from gametheory.errors import GameError, LimitError, whole_number
+from gametheory.errors import GameError, LimitError, checked_discount, whole_number
 from gametheory.markov.equilibria import find_equilibrium
 from gametheory.markov.from_position import MAX_POSITIONS, MarkovWalk
 from gametheory.markov.game import MarkovGame
@@ -55,14 +54,6 @@ def solve_markov(
 
     walk, arrays = exactly(walked, position, turns=limit)
     return vouched_for(solve_game(arrays, discount, walk))
-
-
-def checked_discount(discount: object, depth: object = None) -> float:
-    if isinstance(discount, bool) or not isinstance(discount, numbers.Real) or not 0 <= float(discount) <= 1:
-        raise GameError(f"discount must be a number from 0 to 1, not {discount!r}")
-    if discount != 1 and depth is not None:
-        raise GameError("with a discount the whole game is solved, so give no depth")
-    return float(discount)
 
 
 def solve_game(game: MarkovGame, discount: float, walk: MarkovWalk | None = None) -> MarkovSolution:

@@ -26,7 +26,6 @@ from gametheory.core.protocols import (
     as_sequence,
     chances_of,
     has_usable_key,
-    index_of,
     is_script,
     key_of,
     name_of,
@@ -41,7 +40,7 @@ from gametheory.markov.from_position import MarkovWalk, unrecognisable
 from gametheory.markov.game import MarkovGame
 from gametheory.markov.solution import MarkovSolution
 from gametheory.markov.solver import solve_markov
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, index_of
 from gametheory.search.alphabeta.search import Options, search_turns
 from gametheory.search.budget import TO_THE_END, Budget
 from gametheory.search.runner import EndlessError

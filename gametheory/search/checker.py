@@ -21,7 +21,6 @@ from gametheory.core.protocols import (
     chances_of,
     has_method,
     has_usable_key,
-    index_of,
     is_over,
     is_simultaneous,
     key_of,
@@ -35,6 +34,7 @@ from gametheory.core.protocols import (
 )
 from gametheory.core.turns import InTurns, unwrapped
 from gametheory.errors import GameError, whole_number
+from gametheory.matrix.types import index_of
 from gametheory.search.alphabeta.search import alphabeta
 from gametheory.search.budget import MAX_DEPTH
 

@@ -17,15 +17,14 @@ from gametheory.core.protocols import (
     SimultaneousPosition,
     UsersPosition,
     has_method,
-    index_of,
     labels_of,
 )
 from gametheory.core.turns import InTurns
 from gametheory.core.walk import Walk
-from gametheory.errors import GameError, whole_number
+from gametheory.errors import GameError, checked_discount, whole_number
 from gametheory.extensive.game import ExtensiveGame
 from gametheory.markov.game import MarkovGame
-from gametheory.markov.solver import checked_discount, solve_game, solve_markov, vouched_for
+from gametheory.markov.solver import solve_game, solve_markov, vouched_for
 from gametheory.matrix.conversion import as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import as_floats
@@ -33,7 +32,7 @@ from gametheory.matrix.sampled.confidence import Interval
 from gametheory.matrix.sampled.result import Estimate
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, index_of
 from gametheory.search.alphabeta.search import search_turns
 from gametheory.search.budget import TO_THE_END, Budget, plies_in
 from gametheory.search.comparison_result import Choice, Comparison

@@ -29,9 +29,8 @@ from gametheory.core.protocols import (
     offers,
     throws_dice,
 )
-from gametheory.errors import GameError, whole_number
+from gametheory.errors import GameError, checked_discount, whole_number
 from gametheory.markov.game import MarkovGame
-from gametheory.markov.solver import checked_discount
 from gametheory.studies.design import (
     BEST_RESPONSE,
     CHALLENGER,

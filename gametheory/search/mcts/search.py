@@ -21,7 +21,6 @@ from gametheory.core.protocols import (
     chances_of,
     has_ended,
     has_method,
-    index_of,
     is_simultaneous,
     takes_turns,
     throws_dice,
@@ -29,7 +28,7 @@ from gametheory.core.protocols import (
 from gametheory.core.streams import CompiledStream, Stream
 from gametheory.core.turns import InTurns, as_simultaneous
 from gametheory.errors import GameError, whole_number
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, index_of
 from gametheory.search.alphabeta.search import Options, search_turns
 from gametheory.search.budget import MAX_DEPTH, Budget, plies_in
 from gametheory.search.mcts.guides import Priors, leaf_values

@@ -19,7 +19,6 @@ from gametheory.core.protocols import (
     MoveGenerator,
     SimultaneousPosition,
     UsersPosition,
-    index_of,
     is_simultaneous,
     takes_turns,
     throws_dice,
@@ -28,7 +27,7 @@ from gametheory.core.turns import InTurns
 from gametheory.errors import GameError
 from gametheory.matrix.simplex import allowed_gap
 from gametheory.matrix.solver import solve, solve_small_array
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, index_of
 from gametheory.search.alphabeta.negamax import Pass, PassReport, negamax
 from gametheory.search.alphabeta.search import Options, SearchResult, checked_search, search_turns
 from gametheory.search.budget import TO_THE_END, Budget, plies_in
