@@ -81,7 +81,7 @@ def test_a_lesson_is_in_the_plan_and_links_to_files_that_jupyterlab_serves(path)
 
 
 def test_fictitious_play_is_shown_from_its_first_move():
-    cells = nbformat.read(ROOT / "notebooks/03-learning.ipynb", 4).cells
+    cells = nbformat.read(ROOT / "notebooks/05-learning.ipynb", 4).cells
     [shown] = [cell.outputs[0].text.strip() for cell in cells if '"RPS"' in cell.source]
     played = gt.fictitious_play([[0, -1, 2], [1, 0, -1], [-2, 1, 0]], steps=60, seed=1)
     assert len(shown) == 60
@@ -92,7 +92,7 @@ def test_fictitious_play_is_shown_from_its_first_move():
 def test_the_results_lesson_shows_every_experiment_with_the_manuals_verdict():
     manual = (ROOT / "docs/experiments.md").read_text("utf-8")
     shown = set()
-    for words, cell in itertools.pairwise(nbformat.read(ROOT / "notebooks/08-results.ipynb", 4).cells):
+    for words, cell in itertools.pairwise(nbformat.read(ROOT / "notebooks/14-results.ipynb", 4).cells):
         for name in re.findall(r'^show\("(\w+)"', cell.source):
             shown.add(name)
             verdicts = re.findall(rf"\| `{name}` \|.*\| (\w+)[^|]*\|$", manual, re.MULTILINE)

@@ -30,7 +30,7 @@ half_an_equilibrium = _no(
     "The kicker would gain by always kicking right.", "The keeper has no reason to change. Has the kicker?"
 )
 
-# 1b. Solving by hand
+# 2. Solving by hand
 
 flat_peak = _number(
     "4/5",
@@ -42,7 +42,7 @@ diagonal = partial(
     check.formula, "3t/(t + 3)", why="Both columns pay that.", hint="Choose p so that both columns pay the same."
 )
 
-# 2. The minimax theorem
+# 3. The minimax theorem
 
 rescaled = _number(14, "The same mixes stay optimal.", "What happens to each expected payoff? Double it first.")
 symmetric = _number(0, "Neither player can beat a copy of their own mix.", "What does a mix get against itself?")
@@ -52,14 +52,14 @@ larger_number = _number(
     "Find your chances of a win, a tie and a loss against the number N.",
 )
 
-# 2b. Duality
+# 4. Duality
 
 dual_bound = _number("14/3", "That is what the row up gets.", "The bound w must be at least what each row gets.")
 converse_of_slackness = _no(
     "A probability and its slack can both be 0.", "Slackness says that a product is 0. Could both its factors be?"
 )
 
-# 3. Learning
+# 5. Learning
 
 regret = _number(
     "2/3",
@@ -79,7 +79,7 @@ fastest_learner = partial(
     ),
 )
 
-# 4. Alpha-beta
+# 6. Alpha-beta
 
 
 def _fault_in_order(answer):
@@ -96,7 +96,7 @@ def _fault_in_order(answer):
 best_order = partial(check.that, _fault_in_order, why="It scores 5 leaves, which is Knuth and Moore's bound.")
 false_tie = _no("The second 3 is only a bound.", "Work out the second move's value without pruning.")
 
-# 5. Simultaneous moves
+# 8. Simultaneous moves
 
 three_pennies = _number(
     -3,
@@ -117,7 +117,7 @@ def _fault_in_policy(policy):
 harder_to_exploit = partial(check.that, _fault_in_policy, why="No opponent beats it by as much as 4.5.")
 bracket_closes = _number(4, "The two values meet, so both are V.", "Try gt.compare after each bid, with depth=None.")
 
-# 6. Planet Wars
+# 13. Planet Wars
 
 three_way_battle = _number(5, "The neutral force is third, and does not count.", "Which force is the second largest?")
 nash_punishes = _no("It is sure only of V.", "Work out what the Nash mix gets against one of the shaded columns.")
@@ -135,7 +135,7 @@ def swapped_seats(position, answer):
     )
 
 
-# 7. Your own game
+# 11. Your own game
 
 
 def true_score(start, first, second, answer):
@@ -160,7 +160,7 @@ def always_beats(start, opponent, answer):
 
 games_that_count = _number(2, "The rest only repeat the first pair.", "Can one pair of games differ from the next?")
 
-# 8. Results
+# 14. Results
 
 reading_an_interval = partial(
     check.choice,
@@ -210,7 +210,7 @@ patient_guard = _number(
     "Can the smuggler escape for ever, or limit the fine?",
 )
 
-# 11. Learning a value
+# 12. Learning a value
 
 training_target = _number(
     "1/35",
