@@ -23,7 +23,7 @@ from gametheory.planetwars.state import State
 if TYPE_CHECKING:
     from gametheory.planetwars.bots.explanation import decide, decisions, proposals
     from gametheory.planetwars.playouts.best_move import Decision
-    from gametheory.planetwars.playouts.evaluator import playouts
+    from gametheory.planetwars.playouts.evaluator import judge, network, playouts
 else:
     # These bring the arena and the sampler with them, so they load when they are first used.
     __getattr__, _, _ = lazy_loader.attach(
@@ -31,7 +31,7 @@ else:
         submod_attrs={
             "bots.explanation": ["decide", "decisions", "proposals"],
             "playouts.best_move": ["Decision"],
-            "playouts.evaluator": ["playouts"],
+            "playouts.evaluator": ["judge", "network", "playouts"],
         },
     )
 
@@ -49,6 +49,8 @@ __all__ = [
     "full_attack",
     "future",
     "horizon",
+    "judge",
+    "network",
     "parse",
     "payoff_matrix",
     "playouts",

@@ -132,3 +132,27 @@ def test_more_positions_of_the_same_games_do_not_narrow_an_interval():
     once = pd.DataFrame({"game": range(50), "won": [0, 1] * 25})
     often = pd.concat([once] * 9, ignore_index=True)
     assert {calibration.ratio(table, table.won, 1, "{:.1f}".format) for table in (once, often)} == {"0.5 (0.4 to 0.6)"}
+
+
+def test_the_networks_cells_are_its_values_a_turn_later(middle_game):
+    rows, cols = (pw.candidates(middle_game, player, 4) for player in (1, 2))
+    later = pw.network().values(middle_game.step(row, col) for row in rows for col in cols)
+    assert pw.network()(middle_game, rows, cols).ravel() == pytest.approx(later)
+    batched = gt.compare(middle_game, 4, evaluate=gt.batched(pw.network().values))
+    assert gt.compare(middle_game, 4, evaluate=pw.network()).value == pytest.approx(batched.value)
+
+
+def test_the_network_counts_a_finished_game_as_its_result():
+    last = pw.parse("P 0 0 1 41 5\nP 9 0 2 40 5\nP 1 0 0 9 0", turn=199)
+    assert pw.network()(last, [[], [(0, 2, 1)], [(0, 2, 2)]], [[]]).tolist() == [[1], [0], [-1]]
+    assert pw.network().values([last.step([], []), last.step([(0, 2, 2)], [])]).tolist() == [1, -1]
+
+
+def test_the_judge_ends_games_early_with_the_same_winners():
+    for seed in range(3):
+        whole, judged = (gt.play_game("reflex", "expander", seed=seed, judge=judge) for judge in (None, pw.judge()))
+        assert judged.winner == whole.winner
+        assert len(judged) < len(whole)
+    assert pw.judge()(pw.random_map(0)) is pw.judge()(pw.random_map(0, planets=40)) is None
+    with pytest.raises(gt.GameError, match=r"judge=pw\.judge\(0\.99\)"):
+        gt.play_game("reflex", "turtle", judge=pw.judge)
