@@ -34,7 +34,7 @@ TASKS = {
     "lint": ("lint", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
     "docs": ("docs", [["sphinx-build", "-M", "html", ".", "site", "-c", "docs/sphinx", *SPHINX_OPTIONS]]),
     "lab": ("jupyter", [["jupyter-lab", *LAB_OPTIONS]]),
-    "notebooks": ("jupyter", [["python", "notebooks/course/save.py"]]),
+    "notebooks": ("jupyter", [["python", "notebooks/save.py"]]),
     "benchmark": ("peers", [["python", "-m", "benchmarks"]]),
 }
 

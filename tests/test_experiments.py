@@ -41,7 +41,7 @@ def test_no_published_file_is_left_over():
     expected = set()
     for name in experiments.NAMES:
         tables = [f"{name}-{table}" if table else name for table in experiments.load(name).tables]
-        expected |= {f"{name}.{kind}" for kind in ("json", "pdf", "png")}
+        expected |= {f"{name}.{kind}" for kind in ("html", "json", "pdf", "png")}
         expected |= {f"{table}.{kind}" for table in tables for kind in ("csv", "tex")}
     assert {path.name for path in ROOT.glob("data/results/*.*")} == expected
 

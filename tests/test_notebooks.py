@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 import gametheory as gt
 import run
-from notebooks.course import save
+from notebooks import save
 from tests.arena.test_programs import wait_until
 
 ROOT = Path(__file__).parents[1]

@@ -71,7 +71,7 @@ class Result:
         return picture.getvalue()
 
     def save(self) -> None:
-        """Write each table as CSV and LaTeX, the figure as PDF and PNG, and the facts as JSON."""
+        """Write each table as CSV and LaTeX, the main one as HTML, the figure as PDF and PNG, and the facts as JSON."""
         folder, stem, headings = self.folder, self.facts["name"], {}
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in self.tables.items():
@@ -80,6 +80,7 @@ class Result:
             path = _table_path(folder, stem, name)
             table.rename(columns=headings[name]).to_csv(path, index=False, float_format="%.9g", lineterminator="\n")
             path.with_suffix(".tex").write_text(latex(table, columns), "utf-8")
+        (folder / f"{stem}.html").write_text(self.readable().to_html(index=False, border=0), "utf-8")
         (folder / f"{stem}.json").write_text(json.dumps(self.facts | {"tables": headings}, indent=2) + "\n", "utf-8")
         figure = self.figure()
         with mpl.rc_context(_STYLE):

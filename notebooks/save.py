@@ -6,7 +6,7 @@ from pathlib import Path
 import nbclient
 import nbformat
 
-LESSONS = sorted(Path(__file__).parents[1].glob("*.ipynb"))
+LESSONS = sorted(Path(__file__).parent.glob("*.ipynb"))
 
 # Progress bars and the notice of compiling belong to one run on one machine.
 _NO_NOTICES = "--IPKernelApp.exec_lines=import io, gametheory._runtime.progress as _p; _p.stream = io.StringIO"
