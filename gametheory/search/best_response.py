@@ -26,6 +26,7 @@ from gametheory.core.protocols import (
     as_sequence,
     chances_of,
     has_usable_key,
+    is_over,
     is_script,
     key_of,
     name_of,
@@ -377,8 +378,8 @@ class _Facing:
                 for way in self._ways()
                 for chance, after in self._outcomes(way.against(*self.chosen))
             ]
-        if ground.is_evaluated and not left:
-            return []
+        if ground.is_evaluated and not left and not isinstance(game, AtOnce):
+            return []  # its cell has them all
         return [(chance, _Facing(ground, after, self.opponents, left, played)) for chance, after in chances_of(game)]
 
     def _outcomes(self, moves: tuple[Move, Move]) -> list[tuple[float, SimultaneousPosition]]:
@@ -392,7 +393,10 @@ class _Facing:
         return [(1.0, game.step(*moves))]
 
     def score(self) -> float:
-        return self.game.score() * self.ground.discount ** max(0, self.played - 1)
+        """A result counts in the turn that reached it, and a value a turn later. A cell has had that last discount."""
+        game, discount = self.game, self.ground.discount
+        is_a_value = discount < 1 and isinstance(game, AtOnce) and not is_over(game)
+        return game.score() * discount ** max(0, self.played - 1 + is_a_value)
 
     def key(self) -> Hashable:
         if self.ground.is_evaluated:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -44,7 +45,7 @@ def recursion(position, depth, rule, discount=1.0, weight=1.0):
         for moves in itertools.product(*sides)
     ]
     rows = len(sides[0]) if len(sides) == 2 or position.player() == 1 else 1
-    return weight * RULES[rule](np.reshape(cells, (rows, -1)))
+    return weight * RULES.get(rule, rule)(np.reshape(cells, (rows, -1)))
 
 
 AT_ONCE = [
@@ -78,6 +79,40 @@ def test_a_game_in_turns(cells):
     assert recursion(after, 2, "maximin", 0.9, 0.9) == pytest.approx(found.first_players_value)
     assert gt.nash_search(start, 3, evaluate=evaluate).value == found.first_players_value
     assert found.line[0] == found.move
+
+
+class Wager(NamedTuple):
+    """In turns, a player pays for a throw that may end the game."""
+
+    turn: int = 0
+    stake: int = 0
+    is_won: bool = False
+
+    def player(self):
+        return 1 + self.turn % 2
+
+    def moves(self):
+        return [] if self.is_won else [1, 2]
+
+    def play(self, stake):
+        return Wager(self.turn + 1, stake)
+
+    def reward(self, stake):
+        return stake / 10 * (1 if self.turn % 2 else -1)
+
+    def chances(self):
+        odds, thrown = self.stake / 4, self._replace(stake=0)
+        return [(odds, thrown._replace(is_won=True)), (1 - odds, thrown)] if odds else []
+
+    def score(self):
+        return self.is_won * (1 if self.turn % 2 else -1)
+
+
+@pytest.mark.parametrize("start", [*AT_ONCE, gt.games.tic_tac_toe("1243"), Wager()])
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_a_best_response_discounts_as_its_evaluator_does(start, depth):
+    found = gt.best_response(start, "random", 1, depth, evaluate=gt.batched(worths, 0.7))
+    assert found.value == pytest.approx(recursion(start, depth, lambda cells: cells.mean(axis=1).max(), 0.7))
 
 
 def test_the_fastest_win_is_taken():
