@@ -2,12 +2,11 @@
 
 import importlib.util
 import math
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from gametheory._runtime.workers import on_one_core
 from gametheory.api.bots import REGISTRY
-from gametheory.arena.schedule import Starts
+from gametheory.arena.schedule import Source
 from gametheory.core.guard import check_rules
 from gametheory.core.positions import candidates_for
 from gametheory.core.protocols import MoveGenerator
@@ -67,7 +66,7 @@ def learn(
         _check_earlier(value, network, discount)
     if discount is None:
         discount = value.discount if value else 1.0
-    start_for = _starts_by_seed(start)
+    start_for = Source.of(REGISTRY, start).for_seed
     first = start_for(0)
     candidates = candidates_for(first, moves=moves)
     check_rules(candidates.over(first), _TURNS_CHECKED)
@@ -75,13 +74,6 @@ def learn(
         raise GameError("learning needs PyTorch: pip install torch pytorch-optimizer")
     game = Game(start_for, candidates, checked_discount(discount))
     return on_one_core(learn_value, game, limit, seed, network, value)
-
-
-def _starts_by_seed(start: object) -> Callable[[int], object]:
-    if callable(start) and not isinstance(start, type):
-        return start
-    listed = Starts(REGISTRY, start, 2, 0)._listed(start)
-    return lambda seed: listed[seed % len(listed)]
 
 
 def _limit(seconds: float | None, games: int | None) -> Limit:

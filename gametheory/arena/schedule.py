@@ -3,6 +3,7 @@
 import concurrent.futures as futures
 import contextlib
 import functools
+import inspect
 import json
 import statistics
 import uuid
@@ -37,6 +38,34 @@ class Start(NamedTuple):
     is_built_in: bool
 
 
+class Source(NamedTuple):
+    """Where starts come from: a list of `positions`, or else a function that will `make` one from a seed."""
+
+    positions: Sequence[object] = ()
+    make: Callable[[int], object] | None = None
+
+    @classmethod
+    def of(cls, registry: Registry, given: object) -> "Source":
+        """From whatever a match takes as `starts`."""
+        if isinstance(given, cls):
+            return given
+        # A game's class with its brackets left off would take the seed for its first field.
+        is_a_slip = isinstance(given, type) and [*inspect.signature(given).parameters][:1] != ["seed"]
+        if given is None or (callable(given) and not is_a_slip):
+            return cls(make=given or registry.home.random_start)
+        # A position may itself be a NamedTuple.
+        items = given if isinstance(given, list | tuple) and type(given) in (list, tuple) else [given]
+        positions: list[object] = []
+        for item in items:
+            positions += registry.home.read_starts(item) if isinstance(item, str | PathLike) else [item]
+        if not positions:
+            raise GameError("there are no maps or positions to start from")
+        return cls(positions)
+
+    def for_seed(self, seed: int) -> object:
+        return self.make(seed) if self.make else self.positions[seed % len(self.positions)]
+
+
 class Starts:
     """The start of each pair of games, from whatever a match takes as `starts`."""
 
@@ -44,29 +73,16 @@ class Starts:
         self.pairs = (whole_number("games", games, 1, 2 * _PAIRS_A_SEED) + 1) // 2
         self.first_seed = whole_number("seed", seed, 0, 10**12) * _PAIRS_A_SEED
         self.registry = registry
-        self._make: Callable[[int], object] | None = None
-        if given is None or callable(given):
-            self._make = given or registry.home.random_start
+        positions, self._make = Source.of(registry, given)
+        if self._make:
             positions = [self._make(self.first_seed + pair) for pair in range(min(self.pairs, _STARTS_MADE_AHEAD))]
-        else:
-            positions = self._listed(given)[: self.pairs]
         # These are known before any game is played, so the bots can be checked against them at once.
-        self.known = [self._start(position) for position in positions]
+        self.known = [self._start(position) for position in positions[: self.pairs]]
 
     def __getitem__(self, pair: int) -> Start:
         if self._make and pair >= len(self.known):
             return self._start(self._make(self.first_seed + pair))
         return self.known[pair % len(self.known)]
-
-    def _listed(self, given: object) -> list[object]:
-        # A position may itself be a NamedTuple.
-        items = given if isinstance(given, list | tuple) and type(given) in (list, tuple) else [given]
-        positions: list[object] = []
-        for item in items:
-            positions += self.registry.home.read_starts(item) if isinstance(item, str | PathLike) else [item]
-        if not positions:
-            raise GameError("there are no maps or positions to start from")
-        return positions
 
     def _start(self, position: object) -> Start:
         return Start(position, self.registry.rules_for(position), digest(position), Holdings(position).is_built_in)

@@ -17,7 +17,7 @@ from gametheory.arena.bots import Bot
 from gametheory.arena.challengers import challenger_of
 from gametheory.arena.matches import Archive, Match, play_matches
 from gametheory.arena.referee import Ending
-from gametheory.arena.schedule import Pairing, Starts
+from gametheory.arena.schedule import Pairing, Source, Starts
 from gametheory.arena.store import digest
 from gametheory.core.batched import Batched
 from gametheory.core.candidates import Candidates
@@ -36,7 +36,7 @@ _USUAL_TURNS_IN_ALL = 20_000
 class Play(NamedTuple):
     """`gt.study`'s arguments for its matches."""
 
-    start: object
+    source: Source
     ending: Ending
     challenger: Mapping[str, object]
     precision: float | None
@@ -85,10 +85,10 @@ def matches_of(design: Design, play: Play, first: UsersPosition) -> dict[Meeting
                 turns = sum(match.games["turns"].sum() for match in itertools.chain(*played.values()))
                 if meeting in played and (turns >= most_turns or time.monotonic() >= deadline):
                     return played
-                starts = Starts(REGISTRY, play.start, 2 * math.ceil(pairs / len(opponents)), design.seed)
+                starts = Starts(REGISTRY, play.source, 2 * math.ceil(pairs / len(opponents)), design.seed)
                 pairings = [Pairing(bot, opponent, starts, play.ending) for opponent in opponents]
                 played[meeting] = play_matches(pairings, pool, archive.path, meeting in played or play.reuse)
-                score = mean_score(played[meeting], play.start)
+                score = mean_score(played[meeting], play.source)
                 if max(score.score - score.low, score.high - score.score) <= precision or pairs >= most_pairs:
                     del waiting[meeting]
             pairs *= 2
@@ -127,17 +127,16 @@ def _evaluator(design: Design, setting: Setting, first: UsersPosition) -> Evalua
     return SharedCells(evaluate, setting.noise, design.seed)
 
 
-def _score(match: Match, start: object) -> Score:
+def _score(match: Match, source: Source) -> Score:
     if forfeit := next(filter(None, match.games["forfeit"]), None):
         raise GameError(f"a game was forfeited, which says nothing of how well a bot plays: {forfeit}")
     (score, low, high, *_), games = match.rating, len(match.games)
-    starts = len(start) if type(start) in (list, tuple) else 0 if callable(start) else 1  # type: ignore[arg-type]
-    has_seen_every_game = match.repeats and games == 2 * starts
+    has_seen_every_game = match.repeats and games == 2 * len(source.positions)
     return Score(score, score, score, games) if has_seen_every_game else Score(score, low, high, games)
 
 
-def mean_score(matches: list[Match], start: object) -> Score:
+def mean_score(matches: list[Match], source: Source) -> Score:
     """The matches are independent, so their margins add in squares."""
-    middles, lows, highs, games = np.array([_score(match, start) for match in matches]).T
+    middles, lows, highs, games = np.array([_score(match, source) for match in matches]).T
     mean, below, above = middles.mean(), math.hypot(*(middles - lows)), math.hypot(*(highs - middles))
     return Score(mean, mean - below / len(matches), mean + above / len(matches), int(games.sum()))

@@ -13,7 +13,7 @@ from gametheory.api.matches import DEFAULT_STORE
 from gametheory.arena.bots import Bot
 from gametheory.arena.referee import Ending, Judge
 from gametheory.arena.registry import BotLike
-from gametheory.arena.schedule import Starts
+from gametheory.arena.schedule import Source, Starts
 from gametheory.core.candidates import Candidates
 from gametheory.core.checks import is_number
 from gametheory.core.evaluators import BY_SCORE
@@ -114,8 +114,8 @@ def study(
     """
     if start is None:
         raise GameError("give a position to start from, such as gt.games.planetwars.random_map for Planet Wars")
-    start = start.position() if isinstance(start, MarkovGame) else simultaneous_form(start)
-    starts: list[UsersPosition] = [each.position for each in Starts(REGISTRY, start, 2 * _MOST_STARTS, seed).known]
+    source = Source.of(REGISTRY, start.position() if isinstance(start, MarkovGame) else simultaneous_form(start))
+    starts: list[UsersPosition] = [each.position for each in Starts(REGISTRY, source, 2 * _MOST_STARTS, seed).known]
     first = require_simultaneous(starts[0], "a study needs a game in which both move at once: in turns, none need mix")
     candidates_for(first, moves=moves)
     design = Design(
@@ -139,11 +139,11 @@ def study(
         if turns is not None or judge is not None:
             raise CannotListError("turns= or judge= was given")
         _check_can_list(first, moves, whole_number("limit", limit, 0))
-        return _exact(design, Listing(starts, moves, discount, limit), len(starts) if callable(start) else None)
+        return _exact(design, Listing(starts, moves, discount, limit), len(starts) if source.make else None)
     except CannotListError as error:
         reason = str(error)
     ending = Ending(_usual_turns(discount) if turns is None else turns, judge)
-    play = Play(start, ending, dict(challenger or {}), precision, seconds, store, reuse, workers, scheduler)
+    play = Play(source, ending, dict(challenger or {}), precision, seconds, store, reuse, workers, scheduler)
     return _played(design, play, first, discount, reason)
 
 
@@ -192,7 +192,7 @@ def _played(design: Design, play: Play, first: UsersPosition, discount: float, r
     if not design.evaluators:
         raise GameError(f"give an evaluator, such as evaluators={{'playouts': gt.playouts()}}, since {reason}")
     played = matches_of(design, play, first)
-    scores = {meeting: mean_score(matches, play.start) for meeting, matches in played.items()}
+    scores = {meeting: mean_score(matches, play.source) for meeting, matches in played.items()}
     games = pd.concat([match.games for matches in played.values() for match in matches])
     method = [
         f"Scores come from {len(games):,} games, since {reason}.",

@@ -192,3 +192,14 @@ def test_a_batched_value_scores_as_the_same_value_cell_by_cell():
 def test_bad_input_is_named(keywords, message):
     with pytest.raises(gt.GameError, match=message):
         gt.study(**{"start": Once(SADDLE)} | keywords)
+
+
+def test_a_class_is_a_function_of_a_seed_only_if_it_asks_for_one():
+    class Seeded(Race):
+        def __new__(cls, seed):
+            return Race(-(seed % 2))
+
+    assert gt.study(Seeded).table.equals(gt.study([Race(0), Race(-1)]).table)
+    for call in gt.study, gt.learn, lambda start: gt.match("nash", "random", starts=start, store=None):
+        with pytest.raises(gt.GameError, match="it is a class, so call it"):
+            call(Race)
