@@ -51,7 +51,7 @@ def study(
         >>> ax = gt.plot.study(gt.study(gt.games.goofspiel(3), noise=[0, 1]), by="noise")
     """
     table = result.table if isinstance(result, Study) else result
-    opponent = findings.exploiter_in(table) if opponent is None else opponent
+    opponent = findings.opponents_in(table)[0] if opponent is None else opponent
     if by not in findings.SETTING:
         raise GameError(f"by is one of {listed(map(repr, findings.SETTING))}, not {by!r}")
     opponents = (
@@ -125,7 +125,7 @@ def _gains(ax: Axes, shown: dict[Setting, pd.DataFrame], opponent: str, by: str)
         ax.plot(places, gain, marker=marker, color=colour, label=_term(evaluator))
     ax.axhline(0, color=NEUTRAL, linestyle=":")
     if by != "noise":
-        unlimited = "all" if findings.exploiter_in(next(iter(shown.values()))) == BEST_RESPONSE else "default"
+        unlimited = "all" if BEST_RESPONSE in findings.opponents_in(next(iter(shown.values()))) else "default"
         ax.set_xticks(places, [unlimited if value is None else str(value) for value in values])
     ax.set_xlabel(_SWEEPS[by][1])
     ax.set_ylabel("Nash's gain, percentage points")

@@ -51,8 +51,8 @@ class ExactStudy:
             for a, b in itertools.combinations(policies, 2):
                 found[setting, a, b].append(self._listing.score(policies[a], policies[b]))
             for name, policy in policies.items():
-                scores = [self._listing.score(policy, other) for other in population]
-                found[setting, name, POPULATION].append(sum(scores) / len(scores))
+                if scores := [self._listing.score(policy, other) for other in population]:
+                    found[setting, name, POPULATION].append(sum(scores) / len(scores))
                 found[setting, name, BEST_RESPONSE].append(self._listing.score(policy, None))
         return {meeting: _mean(draws) for meeting, draws in found.items()}
 

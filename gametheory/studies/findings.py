@@ -28,8 +28,10 @@ def scores_in(rows: pd.DataFrame) -> dict[tuple[str, str], Score]:
     return {(row.bot, row.opponent): Score(row.score, row.low, row.high) for row in rows.itertuples()}
 
 
-def exploiter_in(table: pd.DataFrame) -> str:
-    return BEST_RESPONSE if (table["opponent"] == BEST_RESPONSE).any() else CHALLENGER
+def opponents_in(table: pd.DataFrame) -> list[str]:
+    """Those against which Nash has a gain. The exploiter is first, and maximin, which every study has, is last."""
+    met = set(table["opponent"])
+    return [*(each for each in (BEST_RESPONSE, CHALLENGER, POPULATION) if each in met), MAXIMIN]
 
 
 def gain(scores: Mapping[tuple[str, str], Score], opponent: str) -> Score | None:
@@ -47,7 +49,7 @@ def gains_in(table: pd.DataFrame) -> pd.DataFrame:
     lines = [
         (*setting, opponent, found.score, found.low, found.high)
         for setting, rows in by_setting(table)
-        for opponent in (exploiter_in(table), POPULATION, MAXIMIN)
+        for opponent in opponents_in(table)
         if (found := gain(scores_in(rows), opponent))
     ]
     return pd.DataFrame(lines, columns=[*SETTING, "opponent", "gain", "low", "high"]).astype({"candidates": "Int64"})
@@ -55,10 +57,11 @@ def gains_in(table: pd.DataFrame) -> pd.DataFrame:
 
 def sentences(table: pd.DataFrame, gaps: Mapping[Setting, float]) -> Iterator[str]:
     """Each evaluator's first setting in full, and then how each sweep from there moves the gain against exploiters."""
-    settings, exploiter = {setting: scores_in(rows) for setting, rows in by_setting(table)}, exploiter_in(table)
+    settings, opponents = {setting: scores_in(rows) for setting, rows in by_setting(table)}, opponents_in(table)
+    exploiter = opponents[0]
     for evaluator in table["evaluator"].unique():
         base = next(setting for setting in settings if setting.evaluator == evaluator)
-        yield " ".join(_findings(base, settings[base], exploiter, gaps.get(base)))
+        yield " ".join(_findings(base, settings[base], opponents[:-1], gaps.get(base)))
         for sweep in SWEEPS:
             swept = [each for each in settings if each._replace(**{sweep: getattr(base, sweep)}) == base]
             if len(swept) > 1:
@@ -67,7 +70,7 @@ def sentences(table: pd.DataFrame, gaps: Mapping[Setting, float]) -> Iterator[st
 
 
 def _findings(
-    setting: Setting, scores: Mapping[tuple[str, str], Score], exploiter: str, gap: float | None
+    setting: Setting, scores: Mapping[tuple[str, str], Score], opponents: list[str], gap: float | None
 ) -> Iterator[str]:
     if gap is None:
         yield f"These results are with {described(setting)}."
@@ -76,7 +79,7 @@ def _findings(
         yield f"With {described(setting)}, the matrix has a gap in {share} of the positions, and Nash mixes there."
     else:
         yield f"With {described(setting)}, no matrix has a gap between maximin and minimax, so Nash need not mix."
-    for opponent in exploiter, POPULATION:
+    for opponent in opponents:
         nash, maximin = (percent(scores[bot, opponent]) for bot in (NASH, MAXIMIN))
         if found := gain(scores, opponent):
             yield f"Against the {opponent}, Nash scores {nash} and maximin {maximin}: {_verdict(found)}."

@@ -38,7 +38,8 @@ class Play(NamedTuple):
 
     source: Source
     ending: Ending
-    challenger: Mapping[str, object]
+    challenger: Mapping[str, object] | None
+    games: int | None
     precision: float | None
     seconds: float | None
     store: str | PathLike[str] | None
@@ -79,6 +80,8 @@ def matches_of(design: Design, play: Play, first: UsersPosition) -> dict[Meeting
     deadline, archive = time.monotonic() + (play.seconds or math.inf), Archive(REGISTRY, play.store)
     waiting, played = dict(_meetings(design, play, first)), dict[Meeting, list[Match]]()
     pairs, most_pairs = 2, 4 + precision**-2  # enough for any scores
+    if play.games:
+        pairs = most_pairs = math.ceil(play.games / 2)
     with open_pool(play.workers, play.scheduler) as pool:
         while waiting:
             for meeting, (bot, opponents) in list(waiting.items()):
@@ -102,18 +105,19 @@ def _meetings(design: Design, play: Play, first: UsersPosition) -> Iterator[tupl
         evaluate = _evaluator(design, setting, first)
         bots = [design.in_setting(bot, setting, evaluate) for bot in design.bots]
         # The challenger sees through the noise, and is not held to its target's candidates if the game lists more.
-        keywords = {
+        keywords: dict[str, object] = {
             "depth": setting.depth,
             "moves": design.moves,
             "candidates": setting.candidates if offers(first, "default_parts") else sys.maxsize,
             "evaluate": replace(evaluate, noise=0.0) if isinstance(evaluate, SharedCells) else evaluate,
         }
-        for bot in bots:
-            yield (setting, bot.name, CHALLENGER), (bot, [challenger_of(bot, None, {**keywords, **play.challenger})])
+        if play.challenger is not None:
+            keywords |= play.challenger
+            yield from (((setting, bot.name, CHALLENGER), (bot, [challenger_of(bot, None, keywords)])) for bot in bots)
         for bot, other in itertools.combinations(bots, 2):
             yield (setting, bot.name, other.name), (bot, [other])
-        for bot in bots:
-            yield (setting, bot.name, POPULATION), (bot, population)
+        if population:
+            yield from (((setting, bot.name, POPULATION), (bot, population)) for bot in bots)
 
 
 def _evaluator(design: Design, setting: Setting, first: UsersPosition) -> Evaluator | None:

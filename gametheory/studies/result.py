@@ -38,9 +38,9 @@ class Study:
 
     def blocks(self) -> list[display.Block]:
         """What was found, for any medium to show."""
-        meaning = findings.MEANINGS[findings.exploiter_in(self.table)]
+        meaning = findings.MEANINGS.get(findings.opponents_in(self.table)[0], "")
         headline = "Nash, which mixes its moves, against maximin, which takes the best worst case"
-        return [headline, *findings.sentences(self.table, self._gaps), f"{self.method} {meaning}"]
+        return [headline, *findings.sentences(self.table, self._gaps), f"{self.method} {meaning}".strip()]
 
     def __repr__(self) -> str:
         return display.as_text(self.blocks(), style=display.TextStyle(width=100))

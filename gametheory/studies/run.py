@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
-from typing import TypeVar, cast
+from typing import Literal, TypeVar, cast
 
 import pandas as pd
 
@@ -70,11 +70,12 @@ def study(
     discount: float = 1.0,
     seed: int = 0,
     limit: int = 100_000,
+    games: int | None = None,
     precision: float | None = None,
     seconds: float | None = None,
     turns: int | None = None,
     judge: Judge | None = None,
-    challenger: Mapping[str, object] | None = None,
+    challenger: Mapping[str, object] | Literal[False] | None = None,
     store: str | PathLike[str] | None = DEFAULT_STORE,
     reuse: bool | None = None,
     workers: int | None = None,
@@ -89,18 +90,20 @@ def study(
         evaluators: What scores the cells, by name, beside "static" and, if the game can be listed, "exact". Give
             None for either of those to leave it out.
         bots: Those besides "nash" and "maximin", as `gt.bot` takes them. Built-in ones get the study's matrices.
-        population: The opponents that stay the same in every setting.
+        population: The opponents that stay the same in every setting. There may be none.
         moves: The candidates, best first, as for `gt.compare`.
         candidates, depths, noise: The most moves a side, how many turns to search, and the standard deviation of an
             error that is added to each cell. Each takes one value or several, and every combination is studied.
         discount: As for `gt.solve_markov`.
         seed: Decides the noise, the starts and the dice.
         limit: The most positions to list. With 0, it plays matches in any game.
+        games: How many games each match has, in place of `precision` and `seconds`.
         precision, seconds: Matches go on until each score is known to within so much, or for so long. With neither,
             they stop at 0.05, or after about 20,000 turns in all.
         turns, judge: As for `gt.match`. With either, it plays matches in any game. By default a game stops after 500
             turns, or when the discount has left 1%.
-        challenger: Keywords of `gt.challenger`, such as `{"depth": 2}`, for the exploiter in matches.
+        challenger: Keywords of `gt.challenger`, such as `{"depth": 2}`, for the exploiter in matches. With False,
+            they have none.
         store, reuse, workers, scheduler: As for `gt.match`.
 
     Returns:
@@ -132,8 +135,10 @@ def study(
     for name, amount in ("precision", precision), ("seconds", seconds):
         if amount is not None and not _amount(name, amount):
             raise GameError(f"{name} must be above 0")
-    if not design.population:
-        raise GameError("the population needs at least one bot")
+    if games is not None:
+        games = whole_number("games", games, 1)
+        if precision or seconds:
+            raise GameError("games= fixes the length of each match, so it cannot go with precision= or seconds=")
     discount = checked_discount(discount)
     try:
         if turns is not None or judge is not None:
@@ -143,7 +148,8 @@ def study(
     except CannotListError as error:
         reason = str(error)
     ending = Ending(_usual_turns(discount) if turns is None else turns, judge)
-    play = Play(source, ending, dict(challenger or {}), precision, seconds, store, reuse, workers, scheduler)
+    keywords = None if challenger is False else dict(challenger or {})
+    play = Play(source, ending, keywords, games, precision, seconds, store, reuse, workers, scheduler)
     return _played(design, play, first, discount, reason)
 
 
@@ -199,7 +205,9 @@ def _played(design: Design, play: Play, first: UsersPosition, discount: float, r
         " A score is the share of games won from both seats, with a draw as a half",
         ", and with no discount." if discount < 1 else ".",
         f" Of the games, {stopped:,} were stopped early." if (stopped := (games["stopped"] != "").sum()) else "",
-        " Brackets hold 95% intervals, which precision= or seconds= will narrow.",
+        " Brackets hold 95% intervals, which "
+        + ("more games=" if play.games else "precision= or seconds=")
+        + " will narrow.",
     ]
     return Study(_table(design, scores, CHALLENGER), "".join(method), None, {})
 
@@ -211,7 +219,7 @@ def _table(design: Design, scores: Mapping[Meeting, Score], exploiter: str) -> p
         for setting in design.settings()
         for bot in names
         for other in (*names, POPULATION, exploiter)
-        if other != bot
+        if (setting, bot, other) in scores or (setting, other, bot) in scores
     ]
     table = pd.DataFrame(lines, columns=[*Setting._fields, "bot", "opponent", *Score._fields])
     return table.astype({"candidates": "Int64"})[["evaluator", "bot", "opponent", *Score._fields, *SWEEPS]]

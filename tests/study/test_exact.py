@@ -180,7 +180,7 @@ def test_a_batched_value_scores_as_the_same_value_cell_by_cell():
         ({"bots": [lambda position, player: 7]}, "legal moves are"),
         ({"bots": ["reflex"]}, "plays only Planet Wars"),
         ({"moves": lambda position, player: [7]}, "legal moves are"),
-        ({"population": []}, "at least one bot"),
+        ({"games": 0}, "games"),
         ({"noise": -1}, "from 0 up"),
         ({"depths": []}, "at least one value"),
         ({"candidates": 0}, "candidates"),

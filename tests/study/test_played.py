@@ -100,3 +100,18 @@ def test_it_says_why_it_played(start, keywords, reason):
 def test_a_forfeit_is_no_result():
     with pytest.raises(gt.GameError, match="forfeited"):
         gt.study(Once(SADDLE), limit=0, **SMALL | {"population": [lambda position, player: 7]})
+
+
+def test_a_study_of_a_fixed_size_can_be_head_to_head_alone():
+    alone = {"bots": [], "population": [], "challenger": False, **HERE}
+    played = gt.study(Once(ROCK_PAPER_SCISSORS), limit=0, games=22, **alone)
+    assert played.table[["bot", "opponent", "games"]].values.tolist() == [
+        ["nash", "maximin", 22],
+        ["maximin", "nash", 22],
+    ]
+    assert list(played.gains["opponent"]) == ["maximin"]
+    assert "challenger" not in said(played)
+    assert gt.plot.study(played).lines
+    assert list(gt.study(Once(ROCK_PAPER_SCISSORS), **alone).gains["opponent"].unique()) == ["best response", "maximin"]
+    with pytest.raises(gt.GameError, match="cannot go with precision"):
+        gt.study(Once(ROCK_PAPER_SCISSORS), games=22, precision=0.1)
