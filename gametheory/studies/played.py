@@ -113,11 +113,13 @@ def _meetings(design: Design, play: Play, first: UsersPosition) -> Iterator[tupl
         }
         if play.challenger is not None:
             keywords |= play.challenger
-            yield from (((setting, bot.name, CHALLENGER), (bot, [challenger_of(bot, None, keywords)])) for bot in bots)
+            for bot in bots:
+                yield (setting, bot.name, CHALLENGER), (bot, [challenger_of(bot, None, keywords)])
         for bot, other in itertools.combinations(bots, 2):
             yield (setting, bot.name, other.name), (bot, [other])
         if population:
-            yield from (((setting, bot.name, POPULATION), (bot, population)) for bot in bots)
+            for bot in bots:
+                yield (setting, bot.name, POPULATION), (bot, population)
 
 
 def _evaluator(design: Design, setting: Setting, first: UsersPosition) -> Evaluator | None:
