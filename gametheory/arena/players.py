@@ -22,6 +22,7 @@ from gametheory.core.protocols import (
     Position,
     TurnPosition,
     UsersPosition,
+    as_sequence,
     has_method,
     is_script,
     is_simultaneous,
@@ -55,7 +56,9 @@ Solver: TypeAlias = Callable[[Floats], object]
 
 
 def legal_moves(position: Position, player: int) -> Sequence[Move]:
-    return position.moves(player) if is_simultaneous(position) else cast(TurnPosition, position).moves()
+    moves = position.moves(player) if is_simultaneous(position) else cast(TurnPosition, position).moves()
+    # A set's order differs between processes, and a stored game names a move by its place.
+    return sorted(moves, key=repr) if isinstance(moves, set | frozenset) else as_sequence(moves)
 
 
 def random_move(seat: Seat[Position]) -> Answer:
@@ -70,7 +73,7 @@ def greedy(seat: Seat[Position]) -> Answer:
         return _by_alphabeta(seat, 1)
     payoffs = Candidates.of(seat.position).payoffs(own_position(seat.position), *moves_on_offer(seat.position))
     gains = payoffs if seat.player == 1 else -payoffs.T
-    return surely(seat, seat.position.moves(seat.player)[int(gains.sum(axis=1).argmax())])
+    return surely(seat, as_sequence(seat.position.moves(seat.player))[int(gains.sum(axis=1).argmax())])
 
 
 def maximin(seat: Seat[Position]) -> Answer:

@@ -10,9 +10,18 @@ from typing import cast
 
 import numpy as np
 
+from gametheory._runtime.kernel import is_ours
 from gametheory.arena.players import PLAYERS, legal_moves
 from gametheory.arena.rules import BuiltInPlayer, Json, Rules, Transition
-from gametheory.core.checks import checked_chances, checked_move, checked_number, has_ended, refuse_to_peek
+from gametheory.core.checks import (
+    ASKS_FOR_ORDER,
+    check_order,
+    checked_chances,
+    checked_move,
+    checked_number,
+    has_ended,
+    refuse_to_peek,
+)
 from gametheory.core.positions import as_position
 from gametheory.core.protocols import (
     Move,
@@ -56,6 +65,8 @@ class PositionRules(Rules[Position, Move]):
 
     def check(self, start: Position) -> None:
         as_position(start)
+        if not is_ours(type(start)):
+            check_order(start, ASKS_FOR_ORDER)
 
     def needs_player(self, start: Position) -> bool:
         return is_simultaneous(start)
@@ -77,6 +88,8 @@ class PositionRules(Rules[Position, Move]):
         index = index_of(legal_moves(position, player), move)
         if index is None:
             raise IllegalMoveError(f"{move!r} is not a legal move"[:300])
+        if player == 1 and not is_ours(type(position)):  # which is often enough
+            check_order(position, 1)
         return index
 
     def advance(self, position: Position, choices: Sequence[int], dice: random.Random) -> Transition[Position]:

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from random import Random
 from typing import NamedTuple, SupportsFloat, TypeGuard, cast
@@ -26,6 +27,8 @@ from gametheory.errors import GameError
 
 CHANCES_RULE = "the probabilities from chances() must not be negative, and must sum to 1"
 BOUND_RULE = "only a finished game may reach bound(), and no value may pass it"
+
+ASKS_FOR_ORDER = 16
 
 
 class Facts(NamedTuple):
@@ -105,6 +108,25 @@ def facts_of(position: Position) -> Facts:
     if (player := cast(TurnPosition, position).player()) not in (1, 2):
         raise GameError(f"player() must return 1 or 2: it returned {player!r}")
     return Facts([], counts, player, None)
+
+
+def check_order(position: Position, asks: int) -> None:
+    """Strategies and stored games name a move by its place in the list, so the list must not be shuffled."""
+    if chances_of(position):
+        return
+    sides = moves_by_mover(position)  # kept, so that no new move takes the address of an old one
+    first = [*map(comparable, sides)]
+    for _ in range(asks):
+        for before, now in zip(first, map(comparable, moves_by_mover(position)), strict=True):
+            if before != now and Counter(before) == Counter(now):
+                raise GameError(
+                    "moves() must list the moves in the same order each time. To shuffle them, do so in your bot, "
+                    "or in a function that you give as moves="
+                )
+
+
+def comparable(moves: Sequence[Move]) -> list[Hashable]:
+    return [move if has_usable_key(move) else repr(move) for move in moves]
 
 
 def check_is_new(position: object, after: object) -> None:

@@ -20,10 +20,12 @@ from gametheory._runtime.kernel import is_ours
 from gametheory.core.batched import Batched
 from gametheory.core.candidates import Candidates, own_position
 from gametheory.core.checks import (
+    ASKS_FOR_ORDER,
     BOUND_RULE,
     Facts,
     bound_of,
     check_is_new,
+    check_order,
     checked_chances,
     facts_of,
     not_new,
@@ -51,7 +53,7 @@ from gametheory.core.protocols import (
     takes_turns,
     throws_dice,
 )
-from gametheory.core.rng import GENERATOR_CLASSES, Generator, generators_among, have_same_states, without_dice
+from gametheory.core.rng import GENERATOR_CLASSES, Generator, generators_among, have_same_states, seeded, without_dice
 from gametheory.core.turns import unwrapped
 from gametheory.errors import GameError
 
@@ -66,15 +68,19 @@ _ASKS_FOR_NOISE = 30
 _MOST_BYTES = 2**17
 
 
-def exactly(solve: Callable[[], Result], position: Position, turns: int, *, may_hide: bool = False) -> Result:
+def exactly(
+    solve: Callable[[], Result], position: Position, turns: int, *, may_hide: bool = False, may_shuffle: bool = False
+) -> Result:
     """`solve()`, an exact method that looks so many `turns` ahead of `position`, unless the game breaks a rule."""
     game = unwrapped(position)
     if throws_dice(game) and _turns_played(game, turns):
         raise GameError(OWN_DICE)
-    return guarded(solve, game, turns, may_hide=may_hide)
+    return guarded(solve, game, turns, may_hide=may_hide, may_shuffle=may_shuffle)
 
 
-def guarded(solve: Callable[[], Result], position: Position, turns: int, *, may_hide: bool = False) -> Result:
+def guarded(
+    solve: Callable[[], Result], position: Position, turns: int, *, may_hide: bool = False, may_shuffle: bool = False
+) -> Result:
     """As `exactly`, for a method that hands a generator to a game which asks for one."""
     game = unwrapped(position)
     if is_ours(type(own_position(game))):
@@ -84,7 +90,9 @@ def guarded(solve: Callable[[], Result], position: Position, turns: int, *, may_
             return solve()
 
     def attempt() -> Result:
-        with Trial(game, may_hide=may_hide).watching(turns):
+        with (trial := Trial(game, may_hide=may_hide)).watching(turns):
+            if not may_shuffle:
+                trial.check_orders()
             return solve()
 
     # An import or another thread may have drawn too, but is unlikely to do so twice.
@@ -157,6 +165,12 @@ class Trial:
         self._repeat()
         return after
 
+    def check_orders(self) -> None:
+        """Candidates are listed only once at each position, so they may come in any order."""
+        if self._start is self._root and self._lists_moves:
+            for position, _ in self._asked:
+                check_order(position, ASKS_FOR_ORDER if position is self._root else 1)
+
     def _play(self, most_turns: int) -> None:
         draw, bound = random.Random(0), bound_of(self._start)
         self._ask(self._root, bound)
@@ -190,7 +204,7 @@ class Trial:
         if _copied(boards) != before:
             raise not_new(self._root)
         if not (self._may_throw_dice or throws_dice(position)):
-            _refuse_copied_dice(own_position(position), own_position(after))
+            _refuse_copied_dice(own_position(position), moves, own_position(after))
         return after
 
     def _dice(self, position: Position, number: int) -> random.Random | None:
@@ -306,10 +320,17 @@ def _shared_generators(game: Position) -> list[Generator]:
     return generators_among([*vars(kind).values(), *module.values()])
 
 
-def _refuse_copied_dice(before: UsersPosition, after: UsersPosition) -> None:
+def _refuse_copied_dice(before: UsersPosition, moves: Sequence[Move], after: UsersPosition) -> None:
     """A generator that is copied with its position gives every repeat the same draw, which a search would foresee."""
     held = generators_among(_fields(before))
-    if held and not have_same_states(held, generators_among(_fields(after))):
+    if not held or have_same_states(held, passed_on := generators_among(_fields(after))):
+        return
+    # A copy follows the state of its original. A generator that is made anew does not.
+    repeated = generators_among(_fields(after_moves(before, moves)))
+    with seeded(0, held):
+        reseeded = generators_among(_fields(after_moves(before, moves)))
+        follows = have_same_states(passed_on, repeated) and not have_same_states(passed_on, reseeded)
+    if follows:
         raise GameError(f"a move drew random numbers from a generator that the position holds. {DICE_ADVICE}")
 
 
@@ -370,6 +391,6 @@ def _draws_harmlessly(start: Position, turns: int) -> bool:
         if isinstance(candidates.evaluate, Batched):
             candidates.evaluate.values([position])
         elif candidates.evaluate and len(sides[0]):
-            candidates.payoffs(position, sides[0][:1], sides[1][:1])
+            candidates.payoffs(position, *sides)
 
     return any(_watched(functools.partial(consider, position), start)[1] for position in positions)

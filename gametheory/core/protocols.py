@@ -28,7 +28,7 @@ class TurnPosition(Protocol):
         """1 or 2. A player may move twice running."""
 
     def moves(self) -> Sequence[Move]:
-        """The legal moves, the likeliest to be good first. None are left when the game is over."""
+        """The legal moves, in a fixed order with the likeliest first. None are left when the game is over."""
 
     def play(self, move: Move, /) -> "TurnPosition":
         """The position after `move`."""
@@ -94,6 +94,9 @@ class OptionalMethods(Protocol):
 
     def information(self, *player: int) -> Hashable:
         """All that the mover knows, if anything is hidden. Where both move at once, it is given the player."""
+
+    def features(self) -> ArrayLike:
+        """The inputs of the network that `learn` trains: finite numbers, and always as many."""
 
     def describe(self, move: Move, /) -> str:
         """The move in words."""

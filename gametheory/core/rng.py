@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gametheory.core.protocols import DICE_ADVICE
 from gametheory.errors import GameError
 
 Generator = random.Random | np.random.RandomState | np.random.BitGenerator
@@ -102,8 +103,8 @@ def without_dice(own: Sequence[Generator] = ()) -> Iterator[None]:
     yield
     if dice.were_thrown():
         raise GameError(
-            "the game drew random numbers from `random` or `numpy.random`, so an exact method cannot solve it. "
-            "List what is random in chances(), or sample it with evaluate=gt.playouts()"
+            "the game drew random numbers from `random`, `numpy.random` or a generator of its module or class, so a "
+            f"search would take one throw for the truth. {DICE_ADVICE}"
         )
 
 

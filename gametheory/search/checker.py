@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from gametheory._runtime.kernel import is_ours
 from gametheory.core.candidates import own_position
-from gametheory.core.checks import BOUND_RULE, Facts, checked_number, facts_of, information_of
+from gametheory.core.checks import BOUND_RULE, Facts, checked_number, comparable, facts_of, information_of
 from gametheory.core.compiled import is_compiled
 from gametheory.core.guard import Trial
 from gametheory.core.positions import as_position, check_methods
@@ -173,8 +173,7 @@ def _answers(position: Position) -> object:
     if math.isinf(score):
         raise GameError(f"score() must always return a finite number: it returned {score}")
     sides = [] if facts.probabilities else moves_by_mover(position)
-    listed = [[move if has_usable_key(move) else repr(move) for move in moves] for moves in sides]
-    return facts.player, facts.probabilities, listed, score
+    return facts.player, facts.probabilities, [*map(comparable, sides)], score
 
 
 def _has_repeats(moves: Sequence[Move]) -> bool:

@@ -241,6 +241,78 @@ def test_a_generator_that_the_position_holds_is_refused():
         gt.compare(Lucky(random.Random(0)))
 
 
+NOTEBOOKS_RNG = np.random.default_rng(0)
+
+
+def test_a_generator_of_the_module_is_refused_only_in_the_rules():
+    with pytest.raises(gt.GameError, match="a generator of its module"):
+        gt.nash_search(Ice(lambda: NOTEBOOKS_RNG.random() < 0.01), double_oracle=False)
+    found = gt.compare(Ice(int), depth=2, evaluate=lambda *_: 1e-12 * NOTEBOOKS_RNG.random((6, 6)))
+    assert found.value == pytest.approx(0, abs=1e-9)
+
+
+class Pennies:
+    """It is worth 2/5, and each position has a generator that the rules never draw from."""
+
+    def __init__(self, rng, turns=2, lead=0):
+        self.rng, self.turns, self.lead = rng, turns, lead
+
+    def moves(self, player):
+        return [0, 1] if self.turns else []
+
+    def step(self, first, second):
+        return type(self)(self.next_rng(), self.turns - 1, self.lead + [[2, -1], [-1, 1]][first][second])
+
+    def next_rng(self):
+        return self.rng
+
+    def score(self):
+        return self.lead
+
+
+@pytest.mark.parametrize(
+    "next_rng", [lambda _: random.Random(), lambda at: np.random.default_rng(at.turns), lambda at: copy.copy(at.rng)]
+)
+def test_a_position_may_hold_a_new_generator_or_an_unused_copy(next_rng):
+    start = type("Game", (Pennies,), {"next_rng": next_rng})(random.Random(0))
+    assert gt.nash_search(start).value == pytest.approx(0.4)
+
+
+def test_a_draw_from_a_copied_generator_is_refused():
+    class Lucky(Pennies):
+        def next_rng(self):
+            (rng := copy.copy(self.rng)).random()
+            return rng
+
+    with pytest.raises(gt.GameError, match="a generator that the position holds"):
+        gt.nash_search(Lucky(random.Random(0)))
+
+
+class Shuffled(Pennies):
+    def moves(self, player):
+        return self.rng.sample([0, 1], 2) if self.turns else []
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        gt.compare,
+        gt.mcts,
+        lambda start: gt.exploitability(start, "random"),
+        lambda start: gt.play_game(lambda *_: 0, "random", start),
+    ],
+)
+def test_shuffled_moves_are_refused_where_their_places_count(call):
+    with pytest.raises(gt.GameError, match="same order"):
+        call(Shuffled(random.Random(0)))
+
+
+def test_shuffled_moves_keep_their_labels_under_an_evaluator():
+    for seed in range(4):
+        found = gt.compare(Shuffled(random.Random(seed)), evaluate=gt.each_position(Pennies.score))
+        assert dict(zip(found.matrix.rows, found.row, strict=True)) == pytest.approx({0: 0.4, 1: 0.6})
+
+
 def test_candidates_estimates_and_imports_may_draw():
     def shuffled(position, player):
         return random.sample(position.moves(player), len(position.moves(player)))

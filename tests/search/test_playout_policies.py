@@ -53,6 +53,14 @@ def test_a_policy_gets_a_whole_generator():
     assert_means(samples_of(position, policy=shuffler), exact_cells(position))
 
 
+def test_a_policy_that_names_random_is_given_it_as_a_bot_is():
+    def first_or_drawn(position, player, random=None):
+        return random.choice(position.moves(player)) if random else position.moves(player)[0]
+
+    position = plainly(games.goofspiel(4))
+    assert_means(samples_of(position, policy=first_or_drawn), exact_cells(position))
+
+
 def test_scripts_compile_and_give_the_same_results(compiling_at_once):
     def fidgety(position, player, random):
         moves = position.moves(player)

@@ -138,4 +138,6 @@ def test_moves_in_any_collection_and_scores_of_any_kind(kind, number):
     assert [result.value for result in results] == pytest.approx([0.4] * 4)
     assert all("plays" in repr(result) for result in results)
     assert gt.compare(Pennies(), 1).value == 2
+    assert gt.play_game("greedy", "random", Pennies()).moves[0][0] == 0
+    assert gt.exploitability(Pennies(), "random") == pytest.approx(0.4)
     assert gt.alphabeta(gt.in_turns(Pennies())).line == [0, 1, 0, 1]

@@ -211,7 +211,8 @@ def checked_search(position: Position, budget: Budget, options: Options) -> Sear
         return found
 
     turns = (budget.depth + 1) // 2 if isinstance(position, InTurns) else budget.depth
-    return (guarded if by_levels else exactly)(search, position, 1 if budget.is_open_ended else turns)
+    check = guarded if by_levels else exactly
+    return check(search, position, 1 if budget.is_open_ended else turns, may_shuffle=not by_levels)
 
 
 class _Deepest(NamedTuple):

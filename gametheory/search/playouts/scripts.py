@@ -14,6 +14,7 @@ from numba.extending import overload
 from gametheory._runtime.extensions import add_method, methods_of
 from gametheory._runtime.kernel import allocating_helper
 from gametheory.core.compiled import Implementation
+from gametheory.core.policies import ARGUMENTS, Answer, argument_count
 from gametheory.core.protocols import Move, SimultaneousPosition, UsersPosition, name_of
 from gametheory.core.streams import Source, holds, nth, unmasked
 from gametheory.errors import GameError, IllegalMoveError
@@ -21,7 +22,6 @@ from gametheory.matrix.types import index_of
 from gametheory.search.playouts.playout import Policies, any_move, draw
 from gametheory.search.playouts.unlisted import Unlisted
 
-Answer: TypeAlias = Move | Mapping[Move, float]
 Script: TypeAlias = Callable[..., Answer]
 """(position, player) or (position, player, random) -> a move, or a dict of probabilities by move."""
 Mover: TypeAlias = Callable[[Policies, int, SimultaneousPosition, int, Sequence[int], Source], int]
@@ -35,17 +35,16 @@ def script_move(script: Script, position: UsersPosition, player: int, random: ra
 
 
 def takes_random(script: Script) -> bool:
-    """As with a bot, only the arguments that it requires count."""
-    signature = inspect.signature(script)
-    for arguments in (None, None), (None, None, None):
-        try:
-            signature.bind(*arguments)
-        except TypeError:
-            continue
-        return len(arguments) == 3
-    raise GameError(
-        f"a policy or a script takes (position, player) or (position, player, random), not {name_of(script)}{signature}"
-    )
+    """By the rule for a bot, but a script has no memory."""
+    arguments, signature = ARGUMENTS[: argument_count(script, least=2)][:3], inspect.signature(script)
+    try:
+        signature.bind("position", "player", *arguments[2:])
+    except TypeError:
+        raise GameError(
+            "a policy or a script takes (position, player) or (position, player, random), "
+            f"not {name_of(script)}{signature}"
+        ) from None
+    return "random" in arguments
 
 
 @allocating_helper
