@@ -1,10 +1,28 @@
 """The errors that the package raises on purpose. The commands print these without a traceback."""
 
+import linecache
 import numbers
+import traceback
+
+_MOST_CALLS = 5
 
 
 class GameError(ValueError):
     """Bad input: the message names the cause."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows: the message, the user's own lines that led to it, and any error behind it."""
+        calls = []
+        for frame, number in traceback.walk_tb(self.__traceback__):
+            module, code = frame.f_globals.get("__name__", ""), frame.f_code
+            if module.partition(".")[0] not in ("gametheory", "IPython"):
+                place = "" if module == "__main__" else f" of {code.co_filename}"
+                function = "" if code.co_name == "<module>" else f", in {code.co_name}"
+                calls.append(f"  line {number}{place}{function}: {linecache.getline(code.co_filename, number).strip()}")
+        lines = [f"{type(self).__name__}: {self}", *getattr(self, "__notes__", ()), *calls[-_MOST_CALLS:]]
+        if self.__cause__:
+            lines += ["", "It was caused by:", *"".join(traceback.format_exception(self.__cause__)).splitlines()]
+        return lines
 
 
 class LimitError(GameError):

@@ -2,6 +2,7 @@
 
 import itertools
 import string
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -32,7 +33,8 @@ _HIDDEN = (
 
 TreeLike: TypeAlias = "Position | Nested"
 
-_PLY = 1.9  # centimetres
+_PLY, _LINE, _PAGE = 1.9, 0.4, 14  # centimetres: a level, a line of text, and the width that names may fill
+_MOST_LINES = 4
 _RELATIONS = {"=": "", "<=": "\N{LESS-THAN OR EQUAL TO}", ">=": "\N{GREATER-THAN OR EQUAL TO}"}
 
 
@@ -208,10 +210,7 @@ def _diagram(root: Branch, note: Callable[[Branch], str | None] = lambda _: "") 
     leaves = root.leaves
     if len(leaves) > MAX_DRAWN_LEAVES:
         raise LimitError(f"a tree is drawn with at most {MAX_DRAWN_LEAVES} leaves, and this has {len(leaves)}")
-    # A move's name stands half way down, where neighbours are half as far apart.
-    names = [2 * display.text_width(branch.move) / len(branch.leaves) for branch in root.walk()]
-    widest = max(*names, *(len(str(leaf.value)) for leaf in leaves))
-    spacing = max(LETTER_WIDTH * (widest + 1), min(1.2, 14 / len(leaves)))
+    spacing = _spacing(root)
     strokes, captions, in_words = list[Stroke](), list[Caption](), list[str]()
 
     def across(branch: Branch) -> float:
@@ -219,16 +218,27 @@ def _diagram(root: Branch, note: Callable[[Branch], str | None] = lambda _: "") 
             return spacing * leaves.index(branch)
         return (across(branch.children[0]) + across(branch.children[-1])) / 2
 
+    def room(branch: Branch) -> float:
+        """A name keeps above its own leaves, so it meets no other."""
+        return spacing + 2 * min(abs(across(branch) - across(branch.leaves[end])) for end in (0, -1))
+
+    names, key = _fitted_names({branch: room(branch) for branch in root.walk() if branch.move})
+    tallest = _LINE * max(map(len, names.values()), default=0)
+    slope = _PLY - 0.7 * bool(names)  # a named branch slopes, and then drops straight through its name
+    ply = slope + tallest + 0.5 * bool(names)
+
     def draw(branch: Branch, depth: int) -> None:
-        x, y, remark = across(branch), -_PLY * depth, note(branch)
+        x, y, remark = across(branch), -ply * depth, note(branch)
         what = branch.kind if branch.children else f"{branch.letter} = {branch.value}"
         words = (f"{branch.move}:" if branch.move else "", what, "(pruned)" if remark is None else remark)
         in_words.append("  " * depth + " ".join(filter(None, words)))
         for child in branch.children:
-            end = across(child)
-            strokes.append(Stroke([(x, y), (end, y - _PLY)], "dashed" if note(child) is None else "thin"))
-            if child.move:
-                captions.append(Caption((x + 0.6 * (end - x), y - 0.6 * _PLY), child.move))
+            end, style, lines = across(child), "dashed" if note(child) is None else "thin", names.get(child, [])
+            below_name = y - slope - _LINE * len(lines)
+            strokes.append(Stroke([(x, y), (end, y - slope)], style))
+            if names:
+                strokes.append(Stroke([(end, below_name), (end, y - ply)], style))
+            captions.extend(Caption((end, y - slope - _LINE * (k + 0.5)), line) for k, line in enumerate(lines))
             draw(child, depth + 1)
         if not branch.children:
             captions.extend([Caption((x, y - 0.3), str(branch.value)), Caption((x, y - 0.75), branch.letter)])
@@ -239,10 +249,37 @@ def _diagram(root: Branch, note: Callable[[Branch], str | None] = lambda _: "") 
 
     draw(root, 0)
     bottom = min(caption.at[1] for caption in captions) - 0.8
-    for place, kind in enumerate(["MAX", "MIN", "chance"] if root.has_chance else ["MAX", "MIN"]):
+    for place, kind in enumerate(kinds := ["MAX", "MIN", "chance"] if root.has_chance else ["MAX", "MIN"]):
         strokes.append(_node(kind, (2 * place, bottom)))
         captions.append(Caption((2 * place + 0.35, bottom), kind, "left"))
+    if any(note(leaf) is None for leaf in leaves):
+        strokes.append(Stroke([(2 * len(kinds) - 0.3, bottom), (2 * len(kinds) + 0.3, bottom)], "dashed"))
+        captions.append(Caption((2 * len(kinds) + 0.45, bottom), "pruned", "left"))
+    captions += [Caption((-0.25, bottom - 0.7 - _LINE * k), line, "left") for k, line in enumerate(key)]
     return Drawing("A game tree", strokes, captions, in_words)
+
+
+def _spacing(root: Branch) -> float:
+    """The distance between leaves. It grows for names only until the page is full, or a short word fits."""
+    leaves = root.leaves
+    name = max(display.text_width(branch.move) / len(branch.leaves) for branch in root.walk())
+    least = max(min(name, 6), *(len(str(leaf.value)) for leaf in leaves))
+    return max(LETTER_WIDTH * (least + 1), min(max(1.2, LETTER_WIDTH * (name + 1)), _PAGE / len(leaves)))
+
+
+def _fitted_names(rooms: dict[Branch, float]) -> tuple[dict[Branch, list[str]], list[str]]:
+    """Each move's name in lines that fit its room, or else a code. Then the lines of the key to those codes."""
+    names = {}
+    for branch, room in rooms.items():
+        width = round(room / LETTER_WIDTH) - 1
+        lines = textwrap.wrap(branch.move, width, break_long_words=False)
+        if 0 < len(lines) <= _MOST_LINES and max(map(display.text_width, lines)) <= width:
+            names[branch] = lines
+    too_long = [*dict.fromkeys(branch.move for branch in rooms if branch not in names)]
+    codes = display.Names([*too_long, *(branch.move for branch in names)], 0, width=0)
+    names |= {branch: [codes[too_long.index(branch.move)]] for branch in rooms if branch not in names}
+    key = (display.wrapped(f"{codes[k]}: {move}", round(_PAGE / LETTER_WIDTH)) for k, move in enumerate(too_long))
+    return names, [line for entry in key for line in entry.splitlines()]
 
 
 def _node(kind: str, at: Point) -> Stroke:

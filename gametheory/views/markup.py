@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 _MOST_DIGITS = 30  # above or below the line of a fraction that is still read as one
 _WIDEST_SHRUNK = 750  # pixels
+_LONGEST_WORD = 12
 WRAPPED = "text-align:left;white-space:normal;overflow-wrap:anywhere;max-width:none"
 _RULE = f"1px solid {NEUTRAL}"
 _SIGNS = {True: ("\N{CHECK MARK}", VALUE), False: ("\N{BALLOT X}", SECOND), None: ("\N{WHITE CIRCLE}", NEUTRAL)}
@@ -128,6 +129,7 @@ def _table(block: Table, show: display.Numerals) -> str:
             f"border-left:{_RULE}": j == 1 or block.is_margin(0, j),
             f"background:{VALUE}44;border:2px solid {VALUE}": block.is_marked(i, j),
             "font-weight:bold": i == 0 or j == 0,
+            _wrapping(part): isinstance(part, str) and (i == 0 or j == 0),
         }
         return cell(_part(part, show, r"\displaystyle "), ";".join(style for style in styles if styles[style]))
 
@@ -195,7 +197,14 @@ def cell(html: str, style: str = "") -> str:
 
 
 def heading(label: object) -> str:
-    return f'<th style="word-break:keep-all">{text(label)}</th>'
+    return f'<th style="{_wrapping(label)}">{text(label)}</th>'
+
+
+def _wrapping(label: object) -> str:
+    """A heading takes more lines before it pushes a column out of sight. Only a long word is broken."""
+    if max(map(display.text_width, str(label).split()), default=0) > _LONGEST_WORD:
+        return "white-space:normal;overflow-wrap:anywhere;min-width:5em"
+    return "white-space:normal;word-break:keep-all"
 
 
 def svg_points(points: ArrayLike) -> str:
