@@ -29,6 +29,8 @@ PANELS
     The rows and columns of panels, such as (1, 2). `draw` then gets an array of axes.
 INCHES
     The figure's width and height.
+FIGURES
+    Further figures of one panel, each with a function like `draw` and its inches: `{"noise": (draw_noise, (8, 4))}`.
 """
 
 from experiments.lab.results import Result, load

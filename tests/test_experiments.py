@@ -40,7 +40,9 @@ def test_every_experiment_is_published_at_its_full_size(name):
 def test_no_published_file_is_left_over():
     expected = set()
     for name in experiments.NAMES:
-        tables = [f"{name}-{table}" if table else name for table in experiments.load(name).tables]
+        result = experiments.load(name)
+        tables = [f"{name}-{table}" if table else name for table in result.tables]
+        expected |= {f"{name}-{figure}.{kind}" for figure in result.further_figures for kind in ("pdf", "png")}
         expected |= {f"{name}.{kind}" for kind in ("html", "json", "pdf", "png")}
         expected |= {f"{table}.{kind}" for table in tables for kind in ("csv", "tex")}
     assert {path.name for path in ROOT.glob("data/results/*.*")} == expected

@@ -47,7 +47,9 @@ def unsaved(monkeypatch):
 
 
 def test_a_run_writes_readable_files_that_load_again(toy, tmp_path):
+    toy.FIGURES = {"seeds": (lambda tables, ax: ax.plot(tables["seeds"]), (2, 1))}
     result = experiments.run("toy", workers=1)
+    assert (tmp_path / "toy-seeds.png").read_bytes() != (tmp_path / "toy.png").read_bytes()
     heading = (tmp_path / "toy-rests.csv").read_text().splitlines()[0]
     assert heading == 'Label,What is left,"What is left, low end","What is left, high end"'
     assert (tmp_path / "toy.pdf").read_bytes().startswith(b"%PDF")

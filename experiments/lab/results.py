@@ -51,17 +51,24 @@ class Result:
         """A table, by default the main one, rounded and with its headings."""
         return readable(self._table(name), self.columns(name))
 
-    def figure(self) -> Figure:
-        """The experiment's figure. That of a sweep has a part for each value."""
+    @property
+    def further_figures(self) -> list[str]:
+        """The names that `figure` takes."""
+        return list(getattr(self._experiment, "FIGURES", ()))
+
+    def figure(self, name: str | None = None) -> Figure:
+        """A figure, by default the main one. That of a sweep has a part for each value."""
         experiment, parts = self._experiment, self._parts()
-        width, height = getattr(experiment, "INCHES", (7.5, 4.5))
+        main = experiment.draw, getattr(experiment, "INCHES", (7.5, 4.5))
+        draw, (width, height) = main if name is None else experiment.FIGURES[name]
+        panels = getattr(experiment, "PANELS", ()) if name is None else ()
         with mpl.rc_context(_STYLE):
             figure = Figure(figsize=(width, height * len(parts)), layout="constrained")
             figure.suptitle(self.facts["question"], size=11)
             for area, (title, tables) in zip(figure.subfigures(len(parts), squeeze=False).flat, parts, strict=True):
                 if title:
                     area.suptitle(title, size=10, parse_math=False)
-                experiment.draw(tables.get(ONLY_TABLE, tables), area.subplots(*getattr(experiment, "PANELS", (1, 1))))
+                draw(tables.get(ONLY_TABLE, tables), area.subplots(*panels))
         return figure
 
     def png(self) -> bytes:
@@ -71,7 +78,7 @@ class Result:
         return picture.getvalue()
 
     def save(self) -> None:
-        """Write each table as CSV and LaTeX, the main one as HTML, the figure as PDF and PNG, and the facts as JSON."""
+        """Write the tables as CSV and LaTeX, the main one as HTML, figures as PDF and PNG, and the facts as JSON."""
         folder, stem, headings = self.folder, self.facts["name"], {}
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in self.tables.items():
@@ -82,10 +89,11 @@ class Result:
             path.with_suffix(".tex").write_text(latex(table, columns), "utf-8")
         (folder / f"{stem}.html").write_text(self.readable().to_html(index=False, border=0), "utf-8")
         (folder / f"{stem}.json").write_text(json.dumps(self.facts | {"tables": headings}, indent=2) + "\n", "utf-8")
-        figure = self.figure()
+        figures = {stem: self.figure()} | {f"{stem}-{name}": self.figure(name) for name in self.further_figures}
         with mpl.rc_context(_STYLE):
-            figure.savefig(folder / f"{stem}.pdf", metadata={"CreationDate": None})
-            figure.savefig(folder / f"{stem}.png", dpi=110)
+            for name, figure in figures.items():
+                figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+                figure.savefig(folder / f"{name}.png", dpi=110)
 
     def __repr__(self) -> str:
         tables = (self.readable(name).to_string(index=False) for name in self.tables)

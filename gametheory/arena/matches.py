@@ -152,8 +152,10 @@ def play_matches(
     path: str | PathLike[str] | None,
     reuse: bool | None = None,
     sprt: tuple[float, float] | None = None,
+    *,
+    extends: bool = False,
 ) -> list[Match]:
-    """Play each pairing's match."""
+    """Play each pairing's match. If it `extends` matches that the caller has just played, their games count."""
     if reuse not in (None, True, False):
         raise GameError(f"reuse is True, False or None, not {reuse!r}")
     if reuse and path is None:
@@ -167,7 +169,7 @@ def play_matches(
     games = sum(2 * pairing.starts.pairs for pairing in pairings)
     with open_store(archive.path) as store, Progress(games, path, resumes) as progress:
         # All begin now, or a stopped round robin would go on with an earlier one's later matches.
-        runs = [pairing.choose_run(store, reuse) for pairing in pairings]
+        runs = [pairing.choose_run(store, extends or reuse) for pairing in pairings]
         matches = []
         for pairing, run in zip(pairings, runs, strict=True):
             progress.begin(pairing.a.name, pairing.b.name)

@@ -66,6 +66,10 @@ def study(
     question, notes = _scores(ax, shown, opponent) if by == "evaluator" else _gains(ax, shown, opponent, by)
     if fixed := [findings.phrase(first, k) for k in kept if getattr(first, k) != Setting._field_defaults[k]]:
         notes.append(f"All are with {listed(fixed)}.")
+    if opponent == CHALLENGER and any(
+        findings.beats_its_challenger(findings.scores_in(each)) for each in shown.values()
+    ):
+        notes.append("A score above 50% shows only that the challenger is too weak.")
     if not pd.concat(shown.values()).query("opponent == @opponent and high > low").empty:
         notes.append("Bars are 95% intervals.")
     ax.set_title(plain(question, 64), size=11)

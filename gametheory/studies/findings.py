@@ -15,6 +15,10 @@ MEANINGS = {
     CHALLENGER: "A challenger knows a bot's strategy, but not its dice, and searches a little way for an answer.",
     POPULATION: "The population is a fixed set of bots that know nothing of their opponent.",
 }
+TOO_WEAK = (
+    "Nash beats its challenger, which no bot can do to the best response. So only 50% of its score counts, and a "
+    "stronger exploiter may leave it far less."
+)
 _ROUNDING = 1e-6
 
 
@@ -38,11 +42,18 @@ def gain(scores: Mapping[tuple[str, str], Score], opponent: str) -> Score | None
     """Nash's score less maximin's, by Newcombe's interval. It is None if the challenger has failed its control."""
     nash = scores[NASH, opponent]
     maximin = Score(0.5, 0.5, 0.5) if opponent == MAXIMIN else scores[MAXIMIN, opponent]
-    if opponent == CHALLENGER and maximin.high >= 0.5:
-        return None
+    if opponent == CHALLENGER:
+        if maximin.high >= 0.5:
+            return None
+        # A copy of Nash holds it to a half, so any more shows only how weak the challenger is.
+        nash = Score(min(nash.score, 0.5), min(nash.low, 0.5), min(nash.high, 0.5))
     lead = nash.score - maximin.score
     below = math.hypot(nash.score - nash.low, maximin.high - maximin.score)
     return Score(lead, lead - below, lead + math.hypot(nash.high - nash.score, maximin.score - maximin.low))
+
+
+def beats_its_challenger(scores: Mapping[tuple[str, str], Score]) -> bool:
+    return (NASH, CHALLENGER) in scores and scores[NASH, CHALLENGER].low > 0.5
 
 
 def gains_in(table: pd.DataFrame) -> pd.DataFrame:
@@ -76,13 +87,15 @@ def _findings(
         yield f"These results are with {described(setting)}."
     elif gap:
         share = "under 1%" if gap < 0.01 else "over 99%" if 0.99 < gap < 1 else f"{gap:.0%}"
-        yield f"With {described(setting)}, the matrix has a gap in {share} of the positions, and Nash mixes there."
+        yield f"With {described(setting)}, maximin is below minimax in {share} of the positions, and Nash mixes there."
     else:
         yield f"With {described(setting)}, no matrix has a gap between maximin and minimax, so Nash need not mix."
     for opponent in opponents:
         nash, maximin = (percent(scores[bot, opponent]) for bot in (NASH, MAXIMIN))
         if found := gain(scores, opponent):
             yield f"Against the {opponent}, Nash scores {nash} and maximin {maximin}: {_verdict(found)}."
+            if opponent == CHALLENGER and beats_its_challenger(scores):
+                yield TOO_WEAK
         else:
             yield (
                 f"The challenger failed its control: maximin never mixes, yet scores {maximin} against it, which is "
@@ -97,7 +110,9 @@ def _verdict(found: Score) -> str:
     if found.low <= 0 <= found.high:
         return "too close to call"
     size = f"{100 * abs(found.score):.1f} points" if abs(found.score) >= 0.001 else "under a tenth of a point"
-    return f"Nash {'gains' if found.score > 0 else 'loses'} {size}"
+    least, most = sorted(100 * abs(end) for end in (found.low, found.high))
+    interval = f" ({least:.1f} to {most:.1f})" * (found.high - found.low > _ROUNDING)
+    return f"Nash {'gains' if found.score > 0 else 'loses'} {size}{interval}"
 
 
 def described(setting: Setting) -> str:

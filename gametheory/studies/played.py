@@ -90,7 +90,7 @@ def matches_of(design: Design, play: Play, first: UsersPosition) -> dict[Meeting
                     return played
                 starts = Starts(REGISTRY, play.source, 2 * math.ceil(pairs / len(opponents)), design.seed)
                 pairings = [Pairing(bot, opponent, starts, play.ending) for opponent in opponents]
-                played[meeting] = play_matches(pairings, pool, archive.path, meeting in played or play.reuse)
+                played[meeting] = play_matches(pairings, pool, archive.path, play.reuse, extends=meeting in played)
                 score = mean_score(played[meeting], play.source)
                 if max(score.score - score.low, score.high - score.score) <= precision or pairs >= most_pairs:
                     del waiting[meeting]

@@ -93,7 +93,7 @@ def test_two_turns_deep_are_the_arenas_too(parts):
 def test_rock_paper_scissors():
     found = gt.study(Once(ROCK_PAPER_SCISSORS))
     assert "Against the best response, Nash scores 50.0% and maximin 0.0%: Nash gains 50.0 points." in said(found)
-    assert "has a gap in 100% of the positions" in said(found)
+    assert "maximin is below minimax in 100% of the positions" in said(found)
     assert found.gains.query("evaluator == 'exact'")["gain"].tolist() == [0.5, 0, 0]
 
 

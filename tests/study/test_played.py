@@ -1,5 +1,6 @@
 """Studies that play matches, against the exact scores of the same games."""
 
+import functools
 import random
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import gametheory as gt
 from gametheory import games
+from gametheory.arena.matches import Progress
 from gametheory.games import planetwars as pw
 from gametheory.studies.played import SharedCells
 from tests.study.references import ROCK_PAPER_SCISSORS, SADDLE, Once, Race, Thrown, Toll, said, score
@@ -23,7 +25,7 @@ def test_matches_reach_the_precision_and_agree_with_the_exact_scores():
     truth = np.where((table["bot"] == "maximin") & (table["opponent"] == "challenger"), 0, 0.5)
     assert ((table["low"] <= truth) & (truth <= table["high"])).all()
     [gain] = played.gains.query("opponent == 'challenger'").itertuples()
-    assert 0 < gain.low < 0.5 < gain.high
+    assert 0 < gain.low < gain.high == 0.5
     assert "and maximin 0.0%: Nash gains" in said(played)
 
 
@@ -35,6 +37,36 @@ def test_a_challenger_that_cannot_beat_maximin_has_failed_its_control():
     assert "Against the challenger" not in said(played)
     assert "challenger" not in set(played.gains["opponent"])
     assert "failed its control" in " ".join(gt.plot.study(played).texts[-1].get_text().split())
+
+
+def test_beating_a_weak_challenger_is_no_gain():
+    def misjudged(position, rows, cols):
+        """Rock, paper, scissors and a blunder, which this takes for a small sure gain."""
+        return [[believed[i][j] for j in cols] for i in rows]
+
+    payoffs = (0, -1, 1, 1), (1, 0, -1, 1), (-1, 1, 0, 1), (-1, -1, -1, 0)
+    believed = (0, -1, 1, -0.5), (1, 0, -1, -0.5), (-1, 1, 0, -0.5), (0.5, 0.5, 0.5, 0)
+    played = gt.study(Once(payoffs), limit=0, precision=0.3, challenger={"evaluate": misjudged}, **SMALL)
+    assert [score(played, "static", bot, "challenger") for bot in ("nash", "maximin")] == [1, 0]
+    assert played.gains.query("opponent == 'challenger'")["gain"].tolist() == [0.5]
+    assert "may leave it far less" in said(played)
+
+
+def test_a_stopped_study_of_your_own_game_says_how_to_go_on(tmp_path, monkeypatch, capsys):
+    def stop_in_a_later_round(progress, was_stored):
+        count(progress, was_stored)
+        if not was_stored and progress._reused:
+            raise KeyboardInterrupt
+
+    count, store = Progress.count, tmp_path / "games.sqlite"
+    study = functools.partial(gt.study, Once(ROCK_PAPER_SCISSORS), limit=0, precision=0.3, **SMALL)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(Progress, "count", stop_in_a_later_round)
+        study(store=store)
+    assert "with reuse=True" in capsys.readouterr().err
+    whole = study(store=tmp_path / "whole.sqlite")
+    assert study(store=store, reuse=True).table.equals(whole.table)
+    assert len(gt.stored_games(store)) == len(gt.stored_games(tmp_path / "whole.sqlite"))
 
 
 def test_every_bot_gets_the_same_noise_and_samples():
