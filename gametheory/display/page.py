@@ -70,7 +70,9 @@ def as_latex(blocks: Sequence[Block], title: str = "", *, standalone: bool = Tru
     """A whole document or, without `standalone`, a part to put in another."""
     show = Numerals(display.numbers_in(blocks))
     heading = [rf"\section*{{{_text(title)}}}"] if title else []
-    body = "\n\n".join([*heading, *(_latex(block, show) for block in blocks)])
+    # A page ends at a \filbreak unless all up to the next one fits, so a step is split only if no page can hold it.
+    parts = (_latex(block, show) + "\n\\filbreak" * isinstance(block, Step) for block in blocks)
+    body = "\n\n".join([*heading, *parts])
     if not standalone:  # the user's own preamble knows the user's language
         return "% Needs amsmath, graphicx and tikz, and with pdflatex, \\usepackage[T1]{fontenc}.\n" + body + "\n"
     body, count = re.subn(rf"[^{_LATIN}\n]+", _in_another_script, body)

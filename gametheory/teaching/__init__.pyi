@@ -8,6 +8,7 @@ from .textbook import dominance as dominance
 from .textbook import indifference as indifference
 from .textbook import working as working
 from .verdict import Verdict as Verdict
+from .worksheets import Question as Question
 from .worksheets import tidy_game as tidy_game
 from .worksheets import tidy_tree as tidy_tree
 from .worksheets import unsolved as unsolved

@@ -16,6 +16,7 @@ from gametheory.teaching.steps import Found, bracketed, combination, maths, numb
 
 _WIDTH, _HEIGHT = 9.0, 6.5
 _LINE = 0.42  # the height of a line of text
+_SIMPLE_WEIGHTS = [*map(Fraction, ["1/2", "1/3", "2/3", "1/4", "3/4"])]
 
 
 def saddle_check(row: Player) -> Found:
@@ -78,17 +79,52 @@ def formula(row: Player) -> Found:
 
 def remove_dominated(row: Player, weak: bool, mixed: bool) -> tuple[Step, Player]:
     """The step, and the row player of the game that is left."""
-    removals, lines = iterated_dominance(row.game, weak=weak, mixed=mixed).steps, []
+    return _removing(row, iterated_dominance(row.game, weak=weak, mixed=mixed).steps, weak, mixed)
+
+
+def remove_by_eye(row: Player) -> tuple[Step, Player]:
+    """Likewise, for what a student can spot. A mix is harder to spot, so it is tried only where it is needed."""
+    removals, left = list[Removal](), row
+    while True:
+        reduction = iterated_dominance(left.game, weak=True, mixed=False)
+        removals += reduction.steps
+        left = Player(reduction.game, is_row=True)
+        moves = [(player, move) for player in (left, left.opponent) for move in player.moves]
+        by_mixes = filter(None, itertools.starmap(_by_a_simple_mix, moves))
+        if min(left.game.shape) <= 2 or not (removal := next(by_mixes, None)):
+            return _removing(row, removals, weak=True, mixed=any(len(each.by) > 1 for each in removals))
+        removals.append(removal)
+        left = _without(left, removal)
+
+
+def _by_a_simple_mix(player: Player, move: int) -> Removal | None:
+    """The removal of a move that two others dominate, mixed in halves, thirds or quarters."""
+    gains, labels = player.sign * player.payoffs, player.labels
+    pairs = itertools.combinations([other for other in player.moves if other != move], 2)
+    for weight, (one, two) in itertools.product(_SIMPLE_WEIGHTS, pairs):
+        leads = weight * gains[one] + (1 - weight) * gains[two] - gains[move]
+        if leads.min() >= 0 and leads.any():
+            by = [(labels[one], weight), (labels[two], 1 - weight)]
+            return Removal(player.noun, labels[move], by, strict=leads.min() > 0)
+    return None
+
+
+def _without(row: Player, removal: Removal) -> Player:
+    player = row if removal.player == "row" else row.opponent
+    kept = [move for move in player.moves if player.labels[move] != removal.strategy]
+    sides = (kept, row.opponent.moves) if player.is_row else (row.moves, kept)
+    return Player(row.game.subgame(*sides), is_row=True)
+
+
+def _removing(row: Player, removals: list[Removal], weak: bool, mixed: bool) -> tuple[Step, Player]:
     if not removals:
         by = "another, or by a mix of others" if mixed else "another"
         nothing = say("No row or column is {}dominated by {}.", "" if weak else "strictly ", by)
         return Step("Look for dominated strategies", [nothing]), row
+    lines = []
     for removal in removals:
-        player = row if removal.player == "row" else row.opponent
-        lines.append(_comparison(player, removal))
-        kept = [move for move in player.moves if player.labels[move] != removal.strategy]
-        sides = (kept, row.opponent.moves) if player.is_row else (row.moves, kept)
-        row = Player(row.game.subgame(*sides), is_row=True)
+        lines.append(_comparison(row if removal.player == "row" else row.opponent, removal))
+        row = _without(row, removal)
     idea = say(
         "A move is dominated if {} does as well against every reply, and better against some; strictly, if against "
         "all. Rows want more, and columns less. Remove each in turn, comparing only the entries that are left:",
@@ -102,6 +138,8 @@ def remove_dominated(row: Player, weak: bool, mixed: bool) -> tuple[Step, Player
 
 def _comparison(player: Player, removal: Removal) -> list[Part]:
     move = player.labels.index(removal.strategy)
+    if len(removal.by) > 1 and (simpler := _by_a_simple_mix(player, move)) and simpler.strict == removal.strict:
+        removal = simpler
     mix = player.mix({player.labels.index(label): weight for label, weight in removal.by})
     pairs = zip(player.payoffs[move], player.results(mix), strict=True)
     facts = [

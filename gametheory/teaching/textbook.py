@@ -16,6 +16,7 @@ from gametheory.teaching.methods import (
     formula,
     formula_after_saddle_check,
     graphical,
+    remove_by_eye,
     remove_dominated,
     saddle_check,
 )
@@ -124,11 +125,7 @@ def _as_a_textbook_would(row: Player) -> Found:
         return checked
     steps, left = checked.steps, row
     if row.game.shape != (2, 2):
-        step, left = remove_dominated(row, weak=True, mixed=False)
-        if min(left.game.shape) > 2:  # a mix is harder to spot, so it is tried only where it is needed
-            with_mixes = remove_dominated(row, weak=True, mixed=True)
-            if with_mixes[1].game.shape != left.game.shape:
-                step, left = with_mixes
+        step, left = remove_by_eye(row)
         steps.append(step)
     found = _by_the_simplest_method(left)
     assert found.mixes

@@ -2,7 +2,9 @@
 
 import itertools
 import math
+import numbers
 import random
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -12,16 +14,24 @@ from numpy.typing import NDArray
 from gametheory import display
 from gametheory.api.solvers import is_tree
 from gametheory.core.protocols import Position, TurnPosition
-from gametheory.display.blocks import Step
+from gametheory.display.blocks import Block, Drawing, Step, Table
 from gametheory.display.page import Page
 from gametheory.errors import GameError, LimitError, whole_number
 from gametheory.games.trees import Tree, tree
 from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.optimal import extreme_strategies
-from gametheory.teaching.steps import say
+from gametheory.matrix.optimal import extreme_strategies, other_optima
+from gametheory.teaching.steps import say, vector
 from gametheory.teaching.textbook import matrix_problem, working
-from gametheory.teaching.trees import MAX_DRAWN_LEAVES, as_problem, cut_offs, searched, tree_statement, written_out
+from gametheory.teaching.trees import (
+    MAX_DRAWN_LEAVES,
+    as_problem,
+    cut_offs,
+    leaves_by_name,
+    searched,
+    tree_statement,
+    written_out,
+)
 
 KINDS = "saddle", "dominance", "mixed", "all played", "flat"
 MAX_SIZE = 6
@@ -33,11 +43,42 @@ _TRIES = 200
 Whole = NDArray[np.int64]
 
 
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A problem for a worksheet, as you would set it. Your words stay text, and a blank line starts a paragraph.
+
+    Attributes:
+        problem: A game or a tree, or None for a question in words alone.
+        wording: What to ask, in place of the usual words.
+        marks: What the question is worth.
+        answer: What the keys say, for a question that asks for something other than the usual.
+
+    Example:
+        >>> from gametheory.teaching import Question, worksheet
+        >>> worksheet([Question([[3, 1], [2, 0]], "Find the saddle point.", marks=2)])[-1].steps[0].title
+        'Problem 1 (2 marks)'
+    """
+
+    problem: GameLike | Position | None
+    wording: str = ""
+    marks: float | None = None
+    answer: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.wording, str):
+            raise GameError(f"a question's wording is text, not {self.wording!r:.60}")
+        if self.marks is not None and not (isinstance(self.marks, numbers.Real) and 0 <= self.marks < math.inf):
+            raise GameError(f"marks must be a number of at least 0, not {self.marks!r}")
+        if isinstance(self.problem, str) or (self.problem is None and not self.wording.strip()):
+            raise GameError('a question with no game or tree is written Question(None, "the wording")')
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Worksheet(Page):
-    """A page of problems. `key` is a page with the working for each."""
+    """A page of problems. `key` is a page with the working for each, and `answers` one with the answers alone."""
 
     key: Page
+    answers: Page
 
 
 def unsolved(problem: GameLike | Position) -> Page:
@@ -63,15 +104,19 @@ def unsolved(problem: GameLike | Position) -> Page:
     return Page(row.game.title, [Step("", statement)])
 
 
-def worksheet(problems: Iterable[GameLike | Position], title: str = "Worksheet") -> Worksheet:
-    """A sheet of games and trees to solve, and its key.
+def worksheet(
+    problems: Iterable[Question | GameLike | Position], title: str = "Worksheet", instructions: str = ""
+) -> Worksheet:
+    """A sheet of games and trees to solve, and its keys. In print, no problem is split between two pages.
 
     Args:
-        problems: Games and trees: your own, or from `tidy_game` and `tidy_tree`.
+        problems: Games and trees: your own, or from `tidy_game` and `tidy_tree`. Put one in a `Question` to give it
+            your own wording and marks.
         title: The sheet's heading.
+        instructions: Text to stand under the heading.
 
     Returns:
-        The sheet. Its `key` has the textbook's working for each problem.
+        The sheet. Its `key` has the textbook's working for each problem, and its `answers` only the results.
 
     Example:
         >>> from gametheory.teaching import tidy_game, tidy_tree, worksheet
@@ -81,17 +126,68 @@ def worksheet(problems: Iterable[GameLike | Position], title: str = "Worksheet")
     """
     if not isinstance(problems, Iterable) or not (problems := list(problems)):
         raise GameError("a worksheet takes a list of games and trees, with at least one in it")
-    questions, answers = [], []
-    for number, problem in enumerate(problems, 1):
+    questions = [each if isinstance(each, Question) else Question(each) for each in problems]
+    top = _paragraphs(instructions)
+    if marks := [question.marks for question in questions if question.marks is not None]:
+        top.append(f"Total: {_marks(sum(marks))}.")
+    sheet, key, answers = [Step("", top)] if top else [], [], []
+    for number, question in enumerate(questions, 1):
         try:
-            page, solution = unsolved(problem), working(problem)
+            asked, worked, answered = _set(number, question)
         except GameError as error:
             raise type(error)(f"problem {number}: {error}") from None
-        heading = f"Problem {number}" + (f": {display.one_line(page.title)}" if page.title else "")
-        questions.append(Step(heading, [say(_task(as_problem(problem))), *page.steps[0].blocks]))
-        answers.append(Step(heading, solution.steps[0].blocks))
-        answers += [Step(f"{number}.{step.title}", step.blocks) for step in solution.steps[1:]]
-    return Worksheet(title, questions, Page(f"{title}: key", answers))
+        sheet.append(asked)
+        key += worked
+        answers.append(answered)
+    return Worksheet(title, sheet, Page(f"{title}: key", key), Page(f"{title}: answers", answers))
+
+
+def _set(number: int, question: Question) -> tuple[Step, list[Step], Step]:
+    """The question as it stands on the sheet, in the key, and among the answers."""
+    wording, own_answer = _paragraphs(question.wording), _paragraphs(str(question.answer))
+    worth = "" if question.marks is None else f" ({_marks(question.marks)})"
+    if question.problem is None:
+        heading = f"Problem {number}{worth}"
+        return Step(heading, wording), [Step(heading, wording + own_answer)], Step(heading, own_answer)
+    page, solution, posed = unsolved(question.problem), working(question.problem), as_problem(question.problem)
+    heading = f"Problem {number}" + (f": {display.one_line(page.title)}" if page.title else "") + worth
+    statement = page.steps[0].blocks
+    if wording:
+        # Our sentence on who maximises stands just above the table or the tree.
+        figure = next(place for place, block in enumerate(statement) if isinstance(block, Table | Drawing))
+        statement = [*wording, *statement[: figure - 1], *statement[figure:]]
+    steps = [Step(f"{number}.{step.title}", step.blocks) for step in solution.steps[1:]]
+    return (
+        Step(heading, statement if wording else [_task(posed), *statement]),
+        [Step(heading, statement), *steps, *([Step(f"{number}. Answer", own_answer)] if own_answer else [])],
+        Step(heading, own_answer or _result(question.problem)),
+    )
+
+
+def _paragraphs(text: str) -> list[Block]:
+    return [" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
+
+
+def _marks(count: float) -> str:
+    return f"{float(count):g} {'mark' if count == 1 else 'marks'}"
+
+
+def _result(problem: GameLike | Position) -> list[Block]:
+    if isinstance(posed := as_problem(problem), MatrixGame):
+        (row, _), _ = matrix_problem(posed, is_tree(problem))
+        found = working(row.game)
+        assert found.row
+        assert found.col
+        is_unique = all(other is None for other in other_optima(row.payoffs, found.row, found.col))
+        template = "$V = {}$, with $p = {}$ for the rows and $q = {}$ for the columns."
+        remark = "" if is_unique else " Other strategies are optimal too."
+        return [say(template + remark, found.value, vector(found.row), vector(found.col))]
+    root = written_out(posed)
+    value = say("The value is {}.", root.value)
+    if root.has_chance:
+        return [value]
+    pruned = [leaf for lost, _ in cut_offs(searched(root)) for leaf in lost]
+    return [say("{} Alpha-beta prunes {}.", value, leaves_by_name(pruned) if pruned else "nothing")]
 
 
 def _task(problem: MatrixGame | TurnPosition) -> str:

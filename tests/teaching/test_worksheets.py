@@ -27,6 +27,17 @@ AWKWARD = gt.MatrixGame(
     ["[a]--b", "*é ß ł", "グー", "a very long name for a move, which gets a code"],
     title="$x$ {",
 )
+needs_latex = pytest.mark.skipif(
+    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and pdftotext"
+)
+
+
+def printed(page, folder):
+    page.save(folder / "all.tex")
+    command = ["pdflatex", "-no-shell-escape", "-halt-on-error", "all.tex"]
+    run = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
+    assert run.returncode == 0, run.stdout[-1500:]
+    return subprocess.check_output(["pdftotext", "all.pdf", "-"], cwd=folder, encoding="utf-8")
 
 
 @pytest.mark.parametrize("kind", SHAPES)
@@ -65,6 +76,9 @@ def test_a_seed_picks_the_exercise():
         (teaching.tidy_game, (7, 2), "limited to 6"),
         (teaching.tidy_game, (2, 2, "easy"), "kind must be"),
         (teaching.tidy_tree, (3, 4), "limited to 64"),
+        (teaching.Question, ([[1]], "Solve.", -1), "marks must be"),
+        (teaching.Question, ([[1]], 5), "wording is text"),
+        (teaching.Question, ("Prove it.",), r"Question\(None"),
         (teaching.worksheet, ([[[1]], np.eye(20)],), "problem 2"),
     ],
 )
@@ -81,6 +95,51 @@ def test_the_sheet_hides_what_the_key_shows():
     assert "looks at 7 of the 9 leaves, and prunes leaves e and f" in str(sheet.key)
 
 
+def test_a_sheet_has_the_lecturers_words_and_marks_and_a_key_of_answers():
+    questions = [
+        teaching.Question([[2, -1], [-1, 1]], "Résolvez ce jeu.\n\nJustifiez.", marks=4),
+        teaching.Question(gt.games.tree([[3, 12, 8], [2, 4, 6], [14, 5, 2]]), marks=2.5),
+        teaching.Question(None, "State the theorem.", marks=1, answer="maximin = minimax"),
+        teaching.Question([[3, 1], [2, 0]], "Which row is dominated?", answer="R2"),
+        [[1, 1], [1, 1]],
+    ]
+    sheet = teaching.worksheet(questions, "Test", instructions="No calculators.")
+    assert str(sheet[:2]).splitlines()[2:9] == [
+        *("No calculators.", "Total: 7.5 marks.", ""),
+        *("Problem 1 (4 marks)", "Résolvez ce jeu.", "Justifiez.", "        C1  C2"),
+    ]
+    assert [line for line in str(sheet.answers).splitlines() if line] == [
+        "Test: answers",
+        *("Problem 1 (4 marks)", "V = 1/5, with p = (2/5, 3/5) for the rows and q = (2/5, 3/5) for the columns."),
+        *("Problem 2 (2.5 marks)", "The value is 3. Alpha-beta prunes leaves e and f."),
+        *("Problem 3 (1 mark)", "maximin = minimax", "Problem 4", "R2", "Problem 5"),
+        "V = 1, with p = (1, 0) for the rows and q = (1, 0) for the columns. Other strategies are optimal",
+        "too.",
+    ]
+    assert "maximin = minimax" in str(sheet.key)
+    assert "maximin = minimax" not in str(sheet)
+
+
+def test_a_key_mixes_only_two_moves_in_halves_thirds_or_quarters():
+    mixes = []
+    for size, seed in itertools.product((3, 4), range(20)):
+        key = " ".join(str(teaching.worksheet([teaching.tidy_game(size, 4, seed=seed)]).key).split())
+        mixes += [re.findall(r"\d+/(\d+) of", by) for by in re.findall(r"dominated by (\d.*?):", key)]
+    assert set(map(tuple, mixes)) == {("2", "2"), ("3", "3"), ("4", "4")}
+    # The last row is dominated, but only by a mix with between 0.40 and 0.42 on the first.
+    assert "Pivot 1" in str(teaching.working([[100, 0, 30], [0, 100, 60], [40, 58, 47]]))
+
+
+@needs_latex
+def test_no_problem_is_split_between_pages(tmp_path):
+    problems = [teaching.tidy_tree(2, 4, k) if k % 3 else teaching.tidy_game(6, 2, seed=k) for k in range(9)]
+    questions = [teaching.Question(each, "Words. " * 25 * k + "Solve it.") for k, each in enumerate(problems)]
+    pages = printed(teaching.worksheet(questions), tmp_path).split("\f")[:-1]
+    assert len(pages) > 3
+    for page in pages:
+        assert page.count("Problem") == page.count("Solve") == page.count("R6") + page.count("MAX") > 0
+
+
 def test_only_our_own_mathematics_reaches_mathjax():
     html = teaching.working(AWKWARD, "simplex")._repr_html_()
     formulas = re.findall(r'mathjax_process">(.*?)</span>', html)
@@ -89,7 +148,7 @@ def test_only_our_own_mathematics_reaches_mathjax():
     assert "^~&lt;b&gt;" in html
 
 
-@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and pdftotext")
+@needs_latex
 def test_every_kind_of_step_compiles_and_labels_stay_text(tmp_path):
     methods = "textbook", "dominance", "indifference", "lp", "simplex"
     pages = [teaching.working(AWKWARD, method) for method in methods] + [
@@ -98,13 +157,9 @@ def test_every_kind_of_step_compiles_and_labels_stay_text(tmp_path):
         teaching.parametric([["t^3 - t", 1], [2, "t/2"]]),
         teaching.parametric([["\N{GREEK SMALL LETTER THETA}", 0]]),
     ]
-    teaching.Page(AWKWARD.title, [step for page in pages for step in page.steps]).save(tmp_path / "all.tex")
-    command = ["pdflatex", "-no-shell-escape", "-halt-on-error", "all.tex"]
-    run = subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
-    assert run.returncode == 0, run.stdout[-1500:]
-    printed = subprocess.check_output(["pdftotext", "all.pdf", "-"], cwd=tmp_path, encoding="utf-8")
+    text = printed(teaching.Page(AWKWARD.title, [step for page in pages for step in page.steps]), tmp_path)
     for label in *AWKWARD.rows, "[a]--b", "[U+30B0 U+30FC]", AWKWARD.cols[3], AWKWARD.title, "50%":
-        assert label in printed
+        assert label in text
 
 
 def test_the_command_shows_the_steps(tmp_path):
