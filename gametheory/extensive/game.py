@@ -212,7 +212,7 @@ class ExtensiveGame(_Place):
 
 def _normal_form(nodes: Sequence[Node]) -> tuple[Numbers, list[str], list[str]]:
     """The payoffs, and the labels of the rows and of the columns."""
-    first, second = map(_pure_strategies, outline(nodes).sides)
+    first, second = map(pure_strategies, outline(nodes).sides)
     rows, cols = _labels(first), _labels(second)
     if len(rows) * len(cols) > MAX_CELLS:
         raise LimitError(_TOO_LARGE)
@@ -235,7 +235,7 @@ def _normal_form(nodes: Sequence[Node]) -> tuple[Numbers, list[str], list[str]]:
     return cells * Fraction(1, unit), rows, cols
 
 
-def _pure_strategies(side: Sequences) -> _Strategies:
+def pure_strategies(side: Sequences) -> _Strategies:
     """Each set in turn splits the strategies that lead to it. Without perfect recall, it splits them all."""
     strategies: _Strategies = {}
     last_moves = {span.start + k: (node, k) for node, span in side.spans.items() for k in range(len(node.moves))}

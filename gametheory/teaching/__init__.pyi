@@ -1,5 +1,6 @@
 from . import check as check
 from .parameters import parametric as parametric
+from .recursive import shapley as shapley
 from .simplex import Tableau as Tableau
 from .simplex import tableau as tableau
 from .steps import Page as Page
@@ -7,6 +8,7 @@ from .steps import Working as Working
 from .textbook import dominance as dominance
 from .textbook import indifference as indifference
 from .textbook import working as working
+from .tree_search import pruning as pruning
 from .verdict import Verdict as Verdict
 from .worksheets import Question as Question
 from .worksheets import tidy_game as tidy_game

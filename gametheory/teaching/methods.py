@@ -123,7 +123,7 @@ def _removing(row: Player, removals: list[Removal], weak: bool, mixed: bool) -> 
         return Step("Look for dominated strategies", [nothing]), row
     lines = []
     for removal in removals:
-        lines.append(_comparison(row if removal.player == "row" else row.opponent, removal))
+        lines.append(comparison(row if removal.player == "row" else row.opponent, removal))
         row = _without(row, removal)
     idea = say(
         "A move is dominated if {} does as well against every reply, and better against some; strictly, if against "
@@ -136,7 +136,7 @@ def _removing(row: Player, removals: list[Removal], weak: bool, mixed: bool) -> 
     return Step("Remove dominated strategies", blocks), row
 
 
-def _comparison(player: Player, removal: Removal) -> list[Part]:
+def comparison(player: Player, removal: Removal) -> list[Part]:
     move = player.labels.index(removal.strategy)
     if len(removal.by) > 1 and (simpler := _by_a_simple_mix(player, move)) and simpler.strict == removal.strict:
         removal = simpler
@@ -317,24 +317,29 @@ def equalise(row: Player, rows: Sequence[int], cols: Sequence[int]) -> Found:
     )
     steps, mixes = [Step("Guess the supports", [guess])], []
     for player, used, replies in (row, rows, cols), (row.opponent, cols, rows):
-        blocks, mix = _solve_equations(player, used, replies)
+        blocks, mix = solve_equations(player, used, replies)
         fault = None if mix is None else _fault(player, mix, replies[0])
         steps.append(Step(f"Make the {player.opponent.noun} player indifferent", blocks))
         if mix is None or fault:
             why = fault or say("No mix of {} fits these conditions. Try other supports.", player.names(used))
             return Found([*steps, Step("The guess fails", [why])])
-        blocks.append(_passes(player, mix, replies))
+        blocks.append(passes(player, mix, replies))
         mixes.append(mix)
     return Found(steps, (mixes[0], mixes[1]))
 
 
-def _solve_equations(player: Player, used: Sequence[int], replies: Sequence[int]) -> tuple[list[Block], Mix | None]:
-    """The equations and their solution. If they have many, one that passes every test, or None."""
+def solve_equations(
+    player: Player, used: Sequence[int], replies: Sequence[int], value: Fraction | None = None
+) -> tuple[list[Block], Mix | None]:
+    """The equations and their solution. If they have many, one that passes every test, or None. V may be known."""
     from flint import fmpq, fmpq_mat
 
     other, names = player.opponent, numbered(player.letter, used)
     sides = [combination(player.payoffs[used, reply], names) for reply in replies]
-    lines = [say("${} = V$, against {}", side, other.name(reply)) for side, reply in zip(sides, replies, strict=True)]
+    lines = [
+        say("${} = {}$, against {}", side, "V" if value is None else value, other.name(reply))
+        for side, reply in zip(sides, replies, strict=True)
+    ]
     blocks: list[Block] = [
         say(
             "Let ${}$ be the {} of {}.",
@@ -345,6 +350,8 @@ def _solve_equations(player: Player, used: Sequence[int], replies: Sequence[int]
         Lines([*lines, say("${} = 1$", " + ".join(names))]),
     ]
     system = [*([*player.payoffs[used, reply], -1, 0] for reply in replies), [*[1] * len(used), 0, 1]]
+    if value is not None:
+        system.append([*[0] * len(used), 1, value])
     reduced, rank = fmpq_mat([[fmpq(*entry.as_integer_ratio()) for entry in line] for line in system]).rref()
     exact = np.array([[Fraction(int(entry.p), int(entry.q)) for entry in line] for line in reduced.tolist()])
     pivots = (exact[:rank] != 0).argmax(axis=1).tolist()
@@ -356,17 +363,18 @@ def _solve_equations(player: Player, used: Sequence[int], replies: Sequence[int]
     solved = [
         f"{unknowns[k]} = {combination([line[-1], *-line[free]], terms)}"
         for k, line in zip(pivots, exact, strict=False)
+        if value is None or k < len(used)
     ]
     solution = series([say("${}$", each) for each in solved])
     if not free:
         return [*blocks, say("The solution is {}.", solution)], player.mix(dict(zip(used, exact[:, -1], strict=False)))
     blocks.append(say("They have many solutions: {}, for any ${}$.", solution, ", ".join(terms[1:])))
-    if (mix := _sound_solution(player, used, replies)) is None:
+    if (mix := sound_solution(player, used, replies)) is None:
         return [*blocks, say("Each has a negative probability, or lets another {} do better.", other.noun)], None
     return [*blocks, say("Take ${} = {}$.", player.letter, vector(mix))], mix
 
 
-def _sound_solution(player: Player, used: Sequence[int], replies: Sequence[int]) -> Mix | None:
+def sound_solution(player: Player, used: Sequence[int], replies: Sequence[int]) -> Mix | None:
     """A mix against which all of `replies` are best. Each condition on it is a column of one game."""
     margins = player.sign * (player.payoffs[used] - player.payoffs[used, replies[0]][:, None])
     found = solve_fractions(np.hstack([margins, -margins[:, replies]]))
@@ -386,7 +394,7 @@ def _fault(player: Player, mix: Mix, guessed_reply: int) -> list[Part] | None:
     return say(template, capital(other.name(better)), results[better], results[guessed_reply], other.noun)
 
 
-def _passes(player: Player, mix: Mix, replies: Sequence[int]) -> list[Part]:
+def passes(player: Player, mix: Mix, replies: Sequence[int]) -> list[Part]:
     other, results = player.opponent, player.results(mix)
     if not (left_out := [reply for reply in other.moves if reply not in replies]):
         return say("No probability is negative.")

@@ -148,7 +148,7 @@ class Problem(NamedTuple):
         if found.mixes is None:
             return Working(self.row.game.title, in_order(steps))
         value = self.row.security(found.mixes[0])
-        return Working(self.row.game.title, in_order([*steps, _answer(self.row, *found.mixes)]), value, *found.mixes)
+        return Working(self.row.game.title, in_order([*steps, answer(self.row, *found.mixes)]), value, *found.mixes)
 
 
 def payoff_table(row: Player, marked: Collection[tuple[int, int]] = ()) -> Table:
@@ -158,7 +158,7 @@ def payoff_table(row: Player, marked: Collection[tuple[int, int]] = ()) -> Table
     return Table([["", *map(str, row.opponent.labels)], *lines], marked)
 
 
-def _answer(row: Player, p: Mix, q: Mix) -> Step:
+def answer(row: Player, p: Mix, q: Mix) -> Step:
     """Both mixes are tried against the whole game, which proves the answer however it was found."""
     col, value = row.opponent, row.security(p)
     assert col.security(q) == value

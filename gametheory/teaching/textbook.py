@@ -1,13 +1,12 @@
 """The working for a game: by the methods that a textbook would pick, or by the one that is asked for."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
-from gametheory.api.solvers import is_tree
+from gametheory.api.solvers import extensive_form, is_tree
 from gametheory.core.protocols import Position
 from gametheory.errors import GameError
+from gametheory.markov.game import MarkovGame
 from gametheory.matrix.conversion import GameLike
-from gametheory.matrix.dominance import iterated_dominance
 from gametheory.matrix.equilibria import solve_fractions
 from gametheory.matrix.game import MatrixGame
 from gametheory.teaching.answers import read_moves
@@ -20,10 +19,13 @@ from gametheory.teaching.methods import (
     remove_dominated,
     saddle_check,
 )
+from gametheory.teaching.plans import NormalForm
 from gametheory.teaching.players import Mix, Player, as_matrix, players
 from gametheory.teaching.simplex import first_tableau, linear_programs
-from gametheory.teaching.steps import MAX_MOVES, Found, Problem, Working, say
-from gametheory.teaching.trees import as_problem, work_tree
+from gametheory.teaching.steps import Found, Problem, Working
+from gametheory.teaching.symmetry import by_symmetry, is_symmetric
+from gametheory.teaching.tree_search import work_tree
+from gametheory.teaching.trees import as_problem
 
 
 def working(game: GameLike | Position, method: str = "textbook") -> Working:
@@ -33,7 +35,8 @@ def working(game: GameLike | Position, method: str = "textbook") -> Working:
         game: Anything that `solve` takes, with at most 16 moves a side, or a small tree. A tree with hidden
             information or simultaneous moves is worked as its matrix.
         method: "textbook" looks for a saddle point, removes what is dominated, and solves the rest in the simplest way.
-            The others are "saddle", "dominance", "formula", "graphical", "indifference", "lp" and "simplex".
+            The others are "saddle", "dominance", "formula", "graphical", "indifference", "symmetric", "lp" and
+            "simplex".
 
     Returns:
         The steps, with `value`, `row` and `col` if they reach an answer.
@@ -46,29 +49,17 @@ def working(game: GameLike | Position, method: str = "textbook") -> Working:
     """
     if method not in _METHODS:
         raise GameError(f"method must be one of {', '.join(_METHODS)}, not {method!r}")
+    if isinstance(game, MarkovGame):
+        raise GameError("a Markov game is worked by teaching.shapley(game, discount)")
     if not isinstance(posed := as_problem(game), MatrixGame):
         if method != "textbook":
             raise GameError(f"the method {method!r} is for a matrix game, and this is a tree")
         return work_tree(posed)
-    problem, kept = matrix_problem(posed, is_tree(game))
-    steps = problem.worked(_METHODS[method](problem.row))
-    if kept is posed or steps.row is None or steps.col is None:
-        return steps
-    row, col = _in_whole_game(players(posed)[0], players(kept)[0], (steps.row, steps.col))
-    return replace(steps, row=row, col=col)
-
-
-def matrix_problem(game: MatrixGame, is_of_tree: bool) -> tuple[Problem, MatrixGame]:
-    """The problem, and the game that it shows. A tree's matrix is mostly useless plans, so a large one sheds them."""
-    if not is_of_tree or max(game.shape) <= MAX_MOVES:
-        return Problem.of(game), game
-    kept = iterated_dominance(game, weak=True, mixed=False).game
-    problem = Problem.of(kept)
-    template = (
-        "The tree's matrix is {} x {}. This is what is left when weakly dominated plans are removed in turn, which "
-        "keeps $V$, but may lose some optimal strategies. All that follows is about this table alone."
-    )
-    return Problem(problem.row, [say(template, *game.shape), *problem.statement]), kept
+    if is_tree(game):
+        plans = NormalForm(extensive_form(game))
+        return plans.worked(_METHODS[method](plans.problem.row))
+    problem = Problem.of(posed)
+    return problem.worked(_METHODS[method](problem.row))
 
 
 def dominance(game: GameLike | Position, *, weak: bool = False, mixed: bool = True) -> Working:
@@ -123,6 +114,9 @@ def _as_a_textbook_would(row: Player) -> Found:
     checked = saddle_check(row)
     if checked.mixes:
         return checked
+    if is_symmetric(row):
+        found = by_symmetry(row)
+        return Found(checked.steps + found.steps, found.mixes)
     steps, left = checked.steps, row
     if row.game.shape != (2, 2):
         step, left = remove_by_eye(row)
@@ -170,6 +164,7 @@ _METHODS: dict[str, Callable[[Player], Found]] = {
     "formula": formula_after_saddle_check,
     "graphical": graphical,
     "indifference": _by_indifference,
+    "symmetric": by_symmetry,
     "lp": linear_programs,
     "simplex": _by_simplex,
 }

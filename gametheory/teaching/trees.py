@@ -1,9 +1,9 @@
-"""A small game tree written out in full: its values, what alpha-beta prunes from it, and its picture."""
+"""A small game tree written out in full: its values, and its picture."""
 
 import itertools
 import string
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias, cast
@@ -11,16 +11,14 @@ from typing import TypeAlias, cast
 from gametheory import display
 from gametheory.api.solvers import extensive_form, is_tree
 from gametheory.core.protocols import Position, TurnPosition, chances_of, describe, is_simultaneous, offers
-from gametheory.display.blocks import LETTER_WIDTH, Block, Caption, Drawing, Lines, Point, Step, Stroke
+from gametheory.display.blocks import LETTER_WIDTH, Block, Caption, Drawing, Point, Stroke
 from gametheory.errors import GameError, LimitError
+from gametheory.extensive.nodes import shares_of
 from gametheory.games.trees import Nested, Tree, list_move, tree
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import to_fraction
-from gametheory.search.alphabeta.search import alphabeta
-from gametheory.search.alphabeta.tree import Node
-from gametheory.teaching.players import capital
-from gametheory.teaching.steps import Working, in_order, say
+from gametheory.teaching.steps import say
 
 MAX_LEAVES = 256
 MAX_DRAWN_LEAVES = 64
@@ -35,19 +33,24 @@ TreeLike: TypeAlias = "Position | Nested"
 
 _PLY, _LINE, _PAGE = 1.9, 0.4, 14  # centimetres: a level, a line of text, and the width that names may fill
 _MOST_LINES = 4
-_RELATIONS = {"=": "", "<=": "\N{LESS-THAN OR EQUAL TO}", ">=": "\N{GREATER-THAN OR EQUAL TO}"}
 
 
 @dataclass(eq=False)
 class Branch:
-    """A node. `kind` is "MAX", "MIN", "chance" or "leaf". `searched` is None where alpha-beta never comes."""
+    """A node. `kind` is "MAX", "MIN", "chance" or "leaf"."""
 
     kind: str
     move: str  # the name of the move that leads here, if it has one, or the probability
     value: Fraction
     children: list["Branch"] = field(default_factory=list)
     letter: str = ""
-    searched: Node | None = None
+
+    def backed_up(self, values: Sequence[Fraction]) -> Fraction:
+        """What this node is worth if its children have these values."""
+        if self.kind != "chance":
+            return max(values) if self.kind == "MAX" else min(values)
+        terms = (Fraction(child.move) * value for child, value in zip(self.children, values, strict=True))
+        return sum(terms, Fraction(0))
 
     def walk(self) -> Iterator["Branch"]:
         """Each node, after its children: the order in which a search finishes them."""
@@ -105,10 +108,10 @@ def written_out(thing: TreeLike) -> Branch:
             raise GameError(_HIDDEN)
         if depth > MAX_DEPTH or offers(position, "reward"):
             raise LimitError(f"a tree to work by hand is limited to {MAX_DEPTH} plies, with payoffs at the leaves only")
-        if chances := [(to_fraction(chance), after) for chance, after in chances_of(position) or ()]:
-            children = [expand(after, str(chance), depth + 1) for chance, after in chances]
-            mean = sum(chance * child.value for (chance, _), child in zip(chances, children, strict=True))
-            return Branch("chance", move, Fraction(mean), children)
+        if outcomes := chances_of(position):
+            chances = shares_of((chance for chance, _ in outcomes), exact=True)
+            pairs = zip(chances, outcomes, strict=True)
+            return above("chance", move, [expand(after, str(chance), depth + 1) for chance, (_, after) in pairs])
         if not len(moves := position.moves()):
             if (letter := next(unused, None)) is None:
                 raise LimitError(f"a tree to work by hand is limited to {MAX_LEAVES} leaves")
@@ -117,8 +120,12 @@ def written_out(thing: TreeLike) -> Branch:
         if names == [*map(list_move, range(len(names)))]:  # a list's moves have only their places
             names = [""] * len(names)
         children = [expand(position.play(each), name, depth + 1) for each, name in zip(moves, names, strict=True)]
-        kind, best = ("MAX", max) if position.player() == 1 else ("MIN", min)
-        return Branch(kind, move, best(child.value for child in children), children)
+        return above("MAX" if position.player() == 1 else "MIN", move, children)
+
+    def above(kind: str, move: str, children: list[Branch]) -> Branch:
+        branch = Branch(kind, move, Fraction(0), children)
+        branch.value = branch.backed_up([child.value for child in children])
+        return branch
 
     if isinstance(start := tree_problem(thing), MatrixGame):
         raise GameError(_HIDDEN)
@@ -128,84 +135,15 @@ def written_out(thing: TreeLike) -> Branch:
     return root
 
 
-def searched(root: Branch) -> Branch:
-    """The tree, marked with what alpha-beta finds at each node when it goes from left to right."""
-    if root.has_chance:
-        raise GameError("pruning is worked only for trees with no chance nodes")
-
-    def mark(branch: Branch, node: Node | None) -> None:
-        branch.searched = node
-        for child, below in zip(branch.children, node.children if node else [], strict=False):
-            mark(child, below)
-
-    mark(root, alphabeta(_bare(root), ordering=False, tree=True).tree)
-    return root
-
-
-def _bare(branch: Branch) -> Tree:
-    """The tree without the bounds that a game may offer, by which a search prunes more than a textbook does."""
-    return Tree(dict(enumerate(map(_bare, branch.children))), 2 if branch.kind == "MIN" else 1, float(branch.value))
-
-
-def cut_offs(root: Branch) -> Iterator[tuple[list[Branch], str]]:
-    """For each cut-off in turn, the leaves that it prunes, and why."""
-    for branch in root.walk():
-        if (node := branch.searched) and node.pruned:
-            alpha, beta = node.window
-            value, bound = map(to_fraction, (node.value, beta if branch.kind == "MAX" else alpha))
-            if branch.kind == "MAX":
-                why = f"is worth at least {value}, and MIN can already hold MAX to beta = {bound} elsewhere"
-            else:
-                why = f"is worth at most {value}, and MAX is already sure of alpha = {bound} elsewhere"
-            pruned = [leaf for child in branch.children[len(node.children) :] for leaf in child.leaves]
-            yield pruned, f"{branch.name} {why}"
-
-
 def leaves_by_name(leaves: list[Branch]) -> str:
     return f"{'leaf' if len(leaves) == 1 else 'leaves'} {display.listed(leaf.letter for leaf in leaves)}"
 
 
 def tree_statement(root: Branch) -> list[Block]:
-    return [say("Each leaf has a letter and a payoff, which MAX maximises and MIN minimises."), _diagram(root)]
+    return [say("Each leaf has a letter and a payoff, which MAX maximises and MIN minimises."), diagram(root)]
 
 
-def work_tree(tree: TreeLike) -> Working:
-    root = written_out(tree)
-    rule = "From the leaves up, MAX takes the greatest of its children's values, and MIN the least."
-    backed_up: list[Block] = [
-        say("{}{}", rule, " Chance takes their weighted average." if root.has_chance else ""),
-        _diagram(root, lambda branch: str(branch.value) if branch.children else ""),
-        say("The tree's value is {}.", root.value),
-    ]
-    if root.kind in ("MAX", "MIN"):
-        best = [child.move or f"to {child.name}" for child in root.children if child.value == root.value]
-        backed_up.append(say("The best first {}: {}.", "moves" if best[1:] else "move", display.listed(best)))
-    steps = [Step("The tree", tree_statement(root)), Step("Back the values up", backed_up)]
-    return Working("", in_order(steps if root.has_chance else [*steps, _pruning(searched(root))]), root.value)
-
-
-def _pruning(root: Branch) -> Step:
-    rule = say(
-        "Alpha-beta goes from left to right. On the path to a node, alpha is the most that MAX is sure of, and beta "
-        "the least that MIN can hold it to. Once alpha reaches beta, the node's other moves are pruned, and its value "
-        "is known only as a bound."
-    )
-    cuts = [say("{}, so prune {}.", capital(why), leaves_by_name(lost)) for lost, why in cut_offs(root)]
-    pruned = [leaf for leaf in root.leaves if not leaf.searched]
-    tally = f"It looks at {len(root.leaves) - len(pruned)} of the {len(root.leaves)} leaves"
-    summary = say("{}, and prunes {}.", tally, leaves_by_name(pruned) if pruned else "none")
-    return Step("Prune by alpha-beta", [rule, _diagram(root, _as_searched), Lines(cuts), summary])
-
-
-def _as_searched(branch: Branch) -> str | None:
-    if (node := branch.searched) is None:
-        return None
-    if all(leaf.searched for leaf in branch.leaves):
-        return str(branch.value) if branch.children else ""
-    return f"{_RELATIONS[node.relation]}{to_fraction(node.value)}"
-
-
-def _diagram(root: Branch, note: Callable[[Branch], str | None] = lambda _: "") -> Drawing:
+def diagram(root: Branch, note: Callable[[Branch], str | None] = lambda _: "") -> Drawing:
     """A tree with its leaves' payoffs and letters. `note` goes under each node, and is None if that is pruned."""
     leaves = root.leaves
     if len(leaves) > MAX_DRAWN_LEAVES:

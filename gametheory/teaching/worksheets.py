@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametheory import display
-from gametheory.api.solvers import is_tree
+from gametheory.api.solvers import extensive_form, is_tree
 from gametheory.core.protocols import Position, TurnPosition
 from gametheory.display.blocks import Block, Drawing, Step, Table
 from gametheory.display.page import Page
@@ -21,17 +21,11 @@ from gametheory.games.trees import Tree, tree
 from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.optimal import extreme_strategies, other_optima
-from gametheory.teaching.steps import say, vector
-from gametheory.teaching.textbook import matrix_problem, working
-from gametheory.teaching.trees import (
-    MAX_DRAWN_LEAVES,
-    as_problem,
-    cut_offs,
-    leaves_by_name,
-    searched,
-    tree_statement,
-    written_out,
-)
+from gametheory.teaching.plans import NormalForm
+from gametheory.teaching.steps import Problem, say, vector
+from gametheory.teaching.textbook import working
+from gametheory.teaching.tree_search import Trace
+from gametheory.teaching.trees import MAX_DRAWN_LEAVES, as_problem, leaves_by_name, tree_statement, written_out
 
 KINDS = "saddle", "dominance", "mixed", "all played", "flat"
 MAX_SIZE = 6
@@ -100,8 +94,8 @@ def unsolved(problem: GameLike | Position) -> Page:
     """
     if not isinstance(posed := as_problem(problem), MatrixGame):
         return Page("", [Step("", tree_statement(written_out(posed)))])
-    (row, statement), _ = matrix_problem(posed, is_tree(problem))
-    return Page(row.game.title, [Step("", statement)])
+    shown = NormalForm(extensive_form(problem)) if is_tree(problem) else Problem.of(posed)
+    return Page(posed.title, [Step("", shown.statement)])
 
 
 def worksheet(
@@ -154,7 +148,7 @@ def _set(number: int, question: Question) -> tuple[Step, list[Step], Step]:
     statement = page.steps[0].blocks
     if wording:
         # Our sentence on who maximises stands just above the table or the tree.
-        figure = next(place for place, block in enumerate(statement) if isinstance(block, Table | Drawing))
+        figure = max(place for place, block in enumerate(statement) if isinstance(block, Table | Drawing))
         statement = [*wording, *statement[: figure - 1], *statement[figure:]]
     steps = [Step(f"{number}.{step.title}", step.blocks) for step in solution.steps[1:]]
     return (
@@ -174,7 +168,7 @@ def _marks(count: float) -> str:
 
 def _result(problem: GameLike | Position) -> list[Block]:
     if isinstance(posed := as_problem(problem), MatrixGame):
-        (row, _), _ = matrix_problem(posed, is_tree(problem))
+        row = (NormalForm(extensive_form(problem)).problem if is_tree(problem) else Problem.of(posed)).row
         found = working(row.game)
         assert found.row
         assert found.col
@@ -186,7 +180,7 @@ def _result(problem: GameLike | Position) -> list[Block]:
     value = say("The value is {}.", root.value)
     if root.has_chance:
         return [value]
-    pruned = [leaf for lost, _ in cut_offs(searched(root)) for leaf in lost]
+    pruned = [leaf for lost, _ in Trace(root).cut_offs() for leaf in lost]
     return [say("{} Alpha-beta prunes {}.", value, leaves_by_name(pruned) if pruned else "nothing")]
 
 
@@ -346,5 +340,5 @@ def tidy_tree(branching: int = 3, depth: int = 2, seed: int = 0) -> Tree:
     draw = random.Random(f"{shape} {whole_number('seed', seed, 0)}")
     while True:
         root = tree(np.reshape(draw.sample(range(1, count + 10), count), shape).tolist())
-        if any(cut_offs(searched(written_out(root)))):
+        if any(Trace(written_out(root)).cut_offs()):
             return root

@@ -21,6 +21,7 @@ class Node:
     `move` led here; below a chance node it is the probability. `pruned` lists the moves never tried.
     `reward` is what that move paid, and `parents_window` the parent's alpha and beta once it has this value.
     `shown_value` is `value` as the game has it, which may be a Fraction. `prunes` is false in plain minimax.
+    `relation` is how the true value stands to `value`: "=", or "<=" or ">=" if pruning has left only a bound.
     """
 
     position: TurnPosition
@@ -34,18 +35,9 @@ class Node:
     parents_window: tuple[float, float] = (-math.inf, math.inf)
     shown_value: Number = math.nan
     prunes: bool = True
+    relation: str = "="
 
     _repr_html_ = display.notebook_view
-
-    @property
-    def relation(self) -> str:
-        """How the true value stands to `value`. Outside the window, the search learns only a bound."""
-        is_root = self.move is None and not self.label
-        if is_root or not self.prunes or not self.children or chances_of(self.position):
-            return "="
-        if self.window[0] < self.value < self.window[1]:
-            return "="
-        return "<=" if self.value <= self.window[0] else ">="
 
     def walk(self) -> Iterator[tuple[int, "Node"]]:
         """Each node with its depth, in the order of the search."""
@@ -121,12 +113,24 @@ class Recorder:
         node.shown_value = _as_the_game_has_it(node)
         if not self.path:
             return
+        node.relation = _relation(node)
         parent = self.path[-1]
         alpha, beta = parent.children[-2].parents_window if len(parent.children) > 1 else parent.window
         if self.prunes and not chances_of(parent.position):
             gained = node.reward + value
             alpha, beta = (max(alpha, gained), beta) if parent.position.player() == 1 else (alpha, min(beta, gained))
         node.parents_window = alpha, beta
+
+
+def _relation(node: Node) -> str:
+    """A value outside the window is a bound, unless every move was tried and an exact one gave that value."""
+    alpha, beta = node.window
+    if not (node.prunes and node.children) or chances_of(node.position) or alpha < node.value < beta:
+        return "="
+    exact = (child.reward + child.value for child in node.children if child.relation == "=")
+    if not node.pruned and node.value in exact:
+        return "="
+    return "<=" if node.value <= alpha else ">="
 
 
 def _as_the_game_has_it(node: Node) -> Number:

@@ -12,5 +12,6 @@ from .matrices import minimax as minimax
 from .matrices import row_mix as row_mix
 from .matrices import saddle_points as saddle_points
 from .matrices import value as value
+from .searches import alphabeta as alphabeta
 from .trees import pruned as pruned
 from .trees import tree_value as tree_value

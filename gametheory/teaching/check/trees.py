@@ -5,7 +5,8 @@ from gametheory.matrix.game import MatrixGame
 from gametheory.teaching.answers import read_leaves, read_number
 from gametheory.teaching.check.matrices import value
 from gametheory.teaching.players import capital
-from gametheory.teaching.trees import Branch, TreeLike, cut_offs, leaves_by_name, searched, tree_problem, written_out
+from gametheory.teaching.tree_search import Trace
+from gametheory.teaching.trees import Branch, TreeLike, leaves_by_name, tree_problem, written_out
 from gametheory.teaching.verdict import Verdict, checks_an_answer, right, wrong
 
 _ROLES = {"MAX": "takes the greatest", "MIN": "takes the least", "chance": "takes the weighted average"}
@@ -48,12 +49,13 @@ def _choice(branch: Branch) -> str:
 
 
 @checks_an_answer
-def pruned(tree: TreeLike, answer: object) -> Verdict:
+def pruned(tree: TreeLike, answer: object, *, bounds: tuple[object, object] | None = None) -> Verdict:
     """Check which leaves alpha-beta never looks at. It goes from left to right, and cuts off when alpha >= beta.
 
     Args:
-        tree: As for `tree_value`, with no chance nodes and no hidden moves.
+        tree: As for `tree_value`, with no hidden moves.
         answer: The leaves' letters, which run a, b, c from the left: "d f", ["d", "f"], or [] for none.
+        bounds: The least and the most that a payoff can be. A tree with chance nodes needs them.
 
     Example:
         >>> from gametheory.teaching import check
@@ -61,22 +63,14 @@ def pruned(tree: TreeLike, answer: object) -> Verdict:
         Right. Leaf d: the MIN node over leaves c to d is worth at most 2,
         and MAX is already sure of alpha = 3 elsewhere.
     """
-    root = searched(written_out(tree))
-    leaves = {leaf.letter: leaf for leaf in root.leaves}
+    trace = Trace(written_out(tree), bounds)
+    leaves = {leaf.letter: leaf for leaf in trace.root.leaves}
     given = read_leaves(list(leaves), answer)
-    cuts = list(cut_offs(root))
+    cuts = list(trace.cut_offs())
     for letter, leaf in leaves.items():
-        if letter in given and leaf.searched:
-            return wrong(f"Leaf {letter} is looked at: {_why_searched(root, leaf)}.")
-        if letter not in given and not leaf.searched:
+        if letter in given and leaf in trace.values:
+            return wrong(f"Leaf {letter} is looked at: {trace.why_seen(leaf)}.")
+        if letter not in given and leaf not in trace.values:
             return wrong(f"You have missed a cut-off: {next(why for lost, why in cuts if leaf in lost)}.")
     facts = [f"{capital(leaves_by_name(lost))}: {why}." for lost, why in cuts]
     return right(" ".join(facts) or "Alpha stays below beta wherever a move is left to try.")
-
-
-def _why_searched(root: Branch, leaf: Branch) -> str:
-    assert leaf.searched
-    if leaf is root.leaves[0]:
-        return "the search starts there"
-    alpha, beta = (display.number(bound).replace("inf", "infinity") for bound in leaf.searched.window)
-    return f"when the search comes to it, alpha = {alpha} is still below beta = {beta}"
