@@ -1,7 +1,7 @@
 """Alpha-beta at each depth plays alpha-beta one ply shallower, in full duels. Each pair of games has its own random
 stances, mobility, distance and styles, with each weight from half to twice the article's. Odd depths give the bot the
-last word, so as a control each odd depth also plays the one before. The second table has each depth against an opponent
-who only rests. Its control is a search that knows that.
+last word, so as a control each odd depth also plays the one before. Each depth also plays an opponent who only rests,
+and the control for that is a search that knows it.
 """
 
 import random

@@ -1,6 +1,6 @@
 """The exact algorithms of Bošanský, Lisý, Lanctot, Čermák and Winands (2016), on two of their games. As in the paper,
 no position is remembered, and the count is of the matrix games solved. The control for our bounds, which also skip
-dominated rows and columns, is to count what the paper's own rule would solve. The second table looks for the first
+dominated rows and columns, is to count what the paper's own rule would solve. A further run looks for the first
 game of Oshi-Zumo that needs mixing, which the paper puts at 15 coins.
 """
 

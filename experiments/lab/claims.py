@@ -51,11 +51,11 @@ def verdict(low: float, high: float) -> str:
     return f"smaller than {math.floor(max(-low, high)) + 1} points"
 
 
-def judged(claims: Mapping[str, ArrayLike]) -> pd.DataFrame:
-    """A row for each claim, from each map's measure of its effect."""
+def judged(claims: Mapping[str, ArrayLike], most: float = 1) -> pd.DataFrame:
+    """A row for each claim, from each map's measure of its effect, which is at `most` so far from zero."""
     rows = []
     for claim, samples in claims.items():
-        effect = {name: 100 * figure for name, figure in estimate("effect", samples).items()}
+        effect = {name: 100 * figure for name, figure in estimate("effect", samples, -most, most).items()}
         found = verdict(effect["effect_low"], effect["effect_high"])
         rows.append({"claim": claim, "maps": len(samples), **effect, "verdict": found})
     return pd.DataFrame(rows)

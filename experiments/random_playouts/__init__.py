@@ -7,6 +7,8 @@ deviation of 45.
 
 from functools import partial
 
+import pandas as pd
+
 from experiments.lab import planets
 from experiments.lab.claims import CLAIM_COLUMNS, draw_claims, judged, maps_for
 from experiments.random_playouts import uct
@@ -31,13 +33,13 @@ def measure(lab):
         for name, bot in bots.items()
     }
     by_playouts, by_evaluation, at_random = played.values()
-    claims = {
-        "UCT with random playouts loses to one ply": 0.5 - by_playouts,
-        "Control: it does better with the evaluation": by_evaluation - by_playouts,
-        "Control: it does better than a random candidate": by_playouts - at_random,
+    claim = judged({"One ply beats UCT with random playouts": 0.5 - by_playouts}, most=0.5)
+    controls = {
+        "Control: UCT does better with the evaluation": by_evaluation - by_playouts,
+        "Control: UCT does better than a random candidate": by_playouts - at_random,
     }
-    return {"claims": judged(claims), "scores": planets.score_table(played)}
+    return {"claims": pd.concat([claim, judged(controls)]), "scores": planets.score_table(played)}
 
 
 def draw(tables, ax):
-    draw_claims(tables["claims"], ax, "points of score against one ply")
+    draw_claims(tables["claims"], ax, "points of score")
