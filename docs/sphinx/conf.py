@@ -1,9 +1,15 @@
 """The website: python run.py docs. Its source is the whole checkout, so a link that works in a file works there."""
 
 import tomllib
+import zipfile
 from pathlib import Path
 
-_metadata = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
+from hatchling.builders.wheel import WheelBuilder
+
+from gametheory.course.lessons import LESSONS, WHEEL, course_files
+
+_ROOT = Path(__file__).parents[2]
+_metadata = tomllib.loads((_ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 project, release = _metadata["name"], _metadata["version"]
 
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx_copybutton", "sphinx-mathjax-offline"]
@@ -41,5 +47,31 @@ def _skip_bare_fields(app, kind, name, member, skip, options):
     return True if str(member.__doc__).startswith("Alias for field number") else None
 
 
+def _offer_downloads(app, page, template, context, tree):
+    if not page.startswith("notebooks/") and page != "docs/install":
+        return
+    offers = {WHEEL: "the wheel", "course.zip": "the whole course, with the wheel"}
+    if page.startswith("notebooks/"):
+        offers = {f"{Path(page).name}.ipynb": "this lesson"} | offers
+    links = " &middot; ".join(f'<a download href="../downloads/{name}">{words}</a>' for name, words in offers.items())
+    context["body"] = context["body"].replace("</h1>", f"</h1><p><b>Download:</b> {links}</p>", 1)
+
+
+def _write_downloads(app, error):
+    """Where `html_baseurl` gives the site's address, the lessons fetch the wheel from there."""
+    folder, address = Path(app.outdir) / "downloads", app.config.html_baseurl.rstrip("/")
+    folder.mkdir(exist_ok=True)
+    [wheel] = WheelBuilder(str(_ROOT)).build(directory=str(folder), versions=["standard"])
+    files = course_files(wheel_url=f"{address}/downloads/{WHEEL}" if address else None)
+    for lesson in LESSONS:
+        (folder / lesson.name).write_bytes(files[lesson.name])
+    with zipfile.ZipFile(folder / "course.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(wheel, f"course/{WHEEL}")
+        for place, content in files.items():
+            archive.writestr(f"course/{place}", content)
+
+
 def setup(app):
+    app.connect("html-page-context", _offer_downloads)
+    app.connect("build-finished", _write_downloads)
     app.connect("autodoc-skip-member", _skip_bare_fields)

@@ -239,6 +239,37 @@ def match(
     print(json.dumps(result.to_dict()) if as_json else result)
 
 
+@app.command()
+def course(
+    folder: Annotated[Path, typer.Argument(help="Where to write it. Files that are there already are kept.")],
+    students: Annotated[
+        Path | None,
+        typer.Option(help="A .txt, .csv or .xlsx list. Leaves out the solutions, and sets each their own homework."),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Picks the homework's numbers.")] = 0,
+    slides: Annotated[bool, typer.Option("--slides", help="Write each lesson as slides too.")] = False,
+    wheel: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where a lesson finds the wheel.", show_default="beside itself")
+    ] = None,
+) -> None:
+    """Write the course's lessons, ready to run, or a class's copies and homework."""
+    from gametheory.cli.courses import write_course
+
+    write_course(folder, students, seed, slides, wheel)
+
+
+@app.command()
+def mark(
+    folder: Annotated[Path, typer.Argument(help="The folder that `course --students` wrote.")],
+    handed_in: Annotated[Path, typer.Argument(help="A folder of the students' notebooks, under any names.")],
+    seconds: Annotated[int, typer.Option(min=1, help="How long one cell may run.")] = 30,
+) -> None:
+    """Mark a class's homework into one CSV file. This runs the students' code."""
+    from gametheory.cli.courses import mark_homework
+
+    mark_homework(folder, handed_in, seconds)
+
+
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if "--json" in sys.argv:
