@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 import gametheory as gt
 from gametheory.games import planetwars as pw
-from gametheory.planetwars.playouts.evaluator import Simulator
+from gametheory.planetwars.playouts.evaluator import Playouts
 from gametheory.planetwars.rules.arrays import Floats
 
 # Each game has a map of its own, far from those of any match and of the model's training.
@@ -46,7 +46,9 @@ def sampled_odds(state: pw.State, seed: int) -> Floats:
     """By [playout, row, column], for the usual candidates."""
     rows, cols = pw.candidates(state, 1), pw.candidates(state, 2)
     _, i, j = np.indices((_FITTING_PLAYOUTS, len(rows), len(cols)))
-    return Simulator(state, rows, cols).odds(i.ravel(), j.ravel(), np.random.default_rng(seed)).reshape(i.shape)
+    simulator = Playouts().simulator(state, rows, cols)
+    seeds = simulator.seeds(i.ravel(), j.ravel(), np.random.default_rng(seed))
+    return simulator.play(i.ravel(), j.ravel(), seeds).odds.reshape(i.shape)
 
 
 def fit_trust(odds: list[Floats], results: list[int]) -> float:

@@ -11,7 +11,7 @@ from gametheory.games import planetwars as pw
 from gametheory.planetwars.playouts.features import ROUTE
 from gametheory.planetwars.playouts.menus import NO_BIAS, SEND_MORE, Menu
 from gametheory.planetwars.playouts.network import Weights
-from gametheory.planetwars.playouts.observation import MATERIAL_WEIGHT, is_decided, lead, material
+from gametheory.planetwars.playouts.observation import MATERIAL_WEIGHT, is_decided, material
 from gametheory.planetwars.playouts.playout import Policy, Workspace, blank_workspace, play_out
 from gametheory.planetwars.playouts.timeline import LANES, Start, start_of
 from gametheory.planetwars.rules.arrays import Bools, Float32s, Floats, Ints
@@ -19,7 +19,7 @@ from gametheory.planetwars.rules.position import GAME_LENGTH
 
 FIRST_MAP, _MAPS = 10**9, 20_000  # far from the seeds of any match
 _JOURNAL = 100_000
-_OPENING = 60  # most games stop here, and the value network says how they would end
+OPENING = 60  # most games stop here, and the value network says how they would end
 _POLICY_TRACE, _VALUE_TRACE = 0.7, 0.92  # the lambdas of GAE and of TD(lambda)
 _EFFORT = 0.004  # the cost of trying a target in vain, or the policy would try them all and decline them by size
 _LATEST_PUSH = 45
@@ -51,6 +51,10 @@ def training_map(number: int) -> Start:
     return start_of(pw.random_map(FIRST_MAP + number))
 
 
+def random_map(rng: np.random.Generator) -> pw.State:
+    return pw.random_map(FIRST_MAP + int(rng.integers(10**6)))
+
+
 def random_start(rng: np.random.Generator) -> Start:
     """One game in five is shorter than the contest's, so that the clock is not mistaken for the stage of the game."""
     start = training_map(int(rng.integers(_MAPS)))
@@ -74,8 +78,9 @@ def adventurous(policy: Policy, rng: np.random.Generator) -> Policy:
 
 def result(start: Start, work: Workspace, last: int) -> float:
     """Player 1's, in a game that stopped on turn `last`. If it was not over, the value network's guess."""
-    if last == start.turns_left or is_decided(*work.tallies[last]):
-        return float(np.sign(lead(work.tallies[last], "ships")))
+    first, second = work.tallies[last]
+    if last == start.turns_left or is_decided(first, second):
+        return float(np.sign(first["ships"] - second["ships"]))
     return float(np.tanh(work.odds[last]))
 
 
@@ -105,31 +110,38 @@ class Games:
     """Games that are judged by `value`, an array that its owner keeps up to date."""
 
     def __init__(self, value: Weights) -> None:
-        self._short, self._full = (blank_workspace(value, turns, _JOURNAL) for turns in (_OPENING, GAME_LENGTH))
+        self._short, self._full = (blank_workspace(value, turns, _JOURNAL) for turns in (OPENING, GAME_LENGTH))
 
     def play(
         self, start: Start, sides: tuple[Policy, Policy], teaches_both: bool, rng: np.random.Generator
     ) -> tuple[Choices, Positions]:
         """One game. The choices are player 1's, and player 2's too if it is the same policy."""
-        work = self._full if rng.random() < 0.2 else self._short
-        journal = work.scratch.journal
-        journal.size[0] = 0
-        last = play_out(start, work, *sides)
-        values = np.append(np.tanh(work.odds[:last]), result(start, work, last))
-        gains = values + MATERIAL_WEIGHT * material(work.tallies[: last + 1], start.turns_left - np.arange(last + 1))
-
+        work, values = self._played(start, sides, rng)
+        turns, journal = np.arange(len(values)), work.scratch.journal
+        gains = values + MATERIAL_WEIGHT * material(*work.tallies[turns].T, start.turns_left - turns)
         options = journal.options[: journal.size[0]]
         if not teaches_both:
             options = options[options["side"] == 0]
-        advantages = _advantages(options, gains, sides)
+        return choices_of(work, options, _advantages(options, gains, sides), rng), _positions(start, work, values, rng)
 
-        turns, size = np.flatnonzero(rng.random(last) < _SHARE_OF_TURNS), len(start.nearest)
-        planets = np.moveaxis(work.seen.planets[turns, :, :size], 2, 1)
-        targets = (values[:-1] + _surprises(values, _VALUE_TRACE))[turns].astype(np.float32)
-        positions = Positions(
-            work.seen.overviews[turns], planets.reshape(-1, *planets.shape[2:]), np.full(len(turns), size), targets
-        )
-        return choices_of(work, options, advantages, rng), positions
+    def positions(self, start: Start, sides: tuple[Policy, Policy], rng: np.random.Generator) -> Positions:
+        return _positions(start, *self._played(start, sides, rng), rng)
+
+    def _played(self, start: Start, sides: tuple[Policy, Policy], rng: np.random.Generator) -> tuple[Workspace, Floats]:
+        """The game's workspace, and player 1's expected result on each turn."""
+        work = self._full if rng.random() < 0.2 else self._short
+        work.scratch.journal.size[0] = 0
+        last = play_out(start, work, *sides)
+        return work, np.append(np.tanh(work.odds[:last]), result(start, work, last))
+
+
+def _positions(start: Start, work: Workspace, values: Floats, rng: np.random.Generator) -> Positions:
+    turns, size = np.flatnonzero(rng.random(len(values) - 1) < _SHARE_OF_TURNS), len(start.nearest)
+    planets = np.moveaxis(work.seen.planets[turns, :, :size], 2, 1)
+    targets = (values[:-1] + _surprises(values, _VALUE_TRACE))[turns].astype(np.float32)
+    return Positions(
+        work.seen.overviews[turns], planets.reshape(-1, *planets.shape[2:]), np.full(len(turns), size), targets
+    )
 
 
 def _advantages(options: Menu, gains: Floats, sides: tuple[Policy, Policy]) -> Floats:

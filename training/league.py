@@ -1,4 +1,4 @@
-"""Every version so far, their exploiters and the post-mortem bots, mixed by solving the table of their scores."""
+"""Every version so far and the post-mortem bots, mixed by solving the table of their scores."""
 
 import itertools
 import shelve
@@ -12,13 +12,15 @@ import pandas as pd
 import gametheory as gt
 from gametheory.arena.statistics import DECISIVE_RATIO, Rating
 from gametheory.games import planetwars as pw
-from gametheory.planetwars.playouts.best_move import policy_move
+from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings
 from gametheory.planetwars.playouts.model import Model
 from gametheory.planetwars.playouts.network import Weights
 from gametheory.planetwars.playouts.playout import blank_workspace, play_out
+from gametheory.planetwars.playouts.proposals import policy_move
 from gametheory.planetwars.playouts.timeline import Start, start_of
 from gametheory.planetwars.rules.position import GAME_LENGTH
-from training.games import FIRST_MAP, random_start, result, sampling
+from training.games import OPENING, random_map, random_start, result, sampling
+from training.versions import Version
 
 BOTS = "greedy", "postmortem"
 
@@ -28,10 +30,14 @@ _LEADS = 0, 10  # the Elo leads between which the sequential test decides
 _SCORES = {1: 1, 0: 0.5, 2: 0}  # player 1's, by the winner
 _BOT_TURNS = slice(3, 70, 3)  # of the bots' games, which training games may start from
 
+_QUICK_SEARCH = PlayoutSettings(candidates=10, generated=4, turns=8, rounds=((1, 3), (3, 1)))
+_SEARCHED_TURNS = 30
+
 
 class Sizes(NamedTuple):
     games: int = 600  # between two versions
-    bot_games: int = 30  # with a bot, whose games take fifty times as long
+    bot_games: int = 10  # with a bot, whose games take fifty times as long
+    searched_games: int = 100  # of `best` with a quick search
     most_pairs: int = 3000  # in a sequential test
 
 
@@ -53,6 +59,7 @@ class League:
         self.leader, self._sizes, self._meetings = first, sizes, str(folder / "meetings")
         self._versions: dict[str, Weights] = {}
         self._shares = np.zeros(0)
+        self.imitations: list[Weights] = []
         self.starts: list[Start] = []
         self.table = pd.DataFrame()
 
@@ -85,6 +92,32 @@ class League:
                 ratio = gt.log_likelihood_ratio(pairs, *_LEADS)
         return Verdict(ratio >= DECISIVE_RATIO, 2 * sum(pairs), gt.rate(pairs))
 
+    def value_errors(self, model: Model, rng: np.random.Generator) -> np.ndarray:
+        """By [game, the leader's or this model], the value network's squared error in the leader's openings."""
+        works = [blank_workspace(each.value, GAME_LENGTH) for each in (self.leader, model)]
+        errors = np.empty((self._sizes.most_pairs, 2))
+        for game in errors:
+            start, sides = start_of(random_map(rng)), [sampling(self.leader.policy, rng) for _ in range(2)]
+            for k, work in enumerate(works):
+                work.judged[:] = np.isin(np.arange(GAME_LENGTH + 1), range(5, OPENING, 5))
+                last = play_out(start, work, *sides)
+                game[k] = np.mean(
+                    (np.tanh(work.odds[np.minimum(work.judged.nonzero(), last)]) - result(start, work, last)) ** 2
+                )
+        return errors
+
+    def searched_starts(self) -> list[Start]:
+        """Positions from the openings of a quick `best`, against itself and against `greedy` in turn."""
+        with shelve.open(self._meetings) as known:
+            if "search" not in known:
+                search, rng = Version(_QUICK_SEARCH, OwnParts(model=self.leader)), np.random.default_rng(0)
+                replays = (
+                    gt.play_game(search, "greedy" if k % 2 else search, random_map(rng), seed=k, turns=_SEARCHED_TURNS)
+                    for k in range(self._sizes.searched_games)
+                )
+                known["search"] = [start_of(state) for replay in replays for state in list(replay)[1:-1]]
+            return known["search"]
+
     def _drawn(self, rng: np.random.Generator) -> Weights:
         """A version from the mixture. The bots are too slow to spar with, so the leader stands in for them."""
         return self._versions.get(rng.choice(self.table.index, p=self._shares), self.leader.policy)
@@ -108,8 +141,8 @@ class League:
         if b not in BOTS:
             opponents = itertools.repeat(self._versions[b], self._sizes.games)
             return Meeting(float(np.mean(list(self._scores(self._versions[a], opponents, rng)))), [])
-        player = a if a in BOTS else lambda state: policy_move(state, self._versions[a])
-        maps = (pw.random_map(FIRST_MAP + int(rng.integers(10**6))) for _ in range(self._sizes.bot_games))
-        replays = [gt.play_game(player, b, start, seed=0) for start in maps]
+        player = a if a in BOTS else lambda state: policy_move(state, Model(self._versions[a], self.leader.value))
+        maps = (random_map(rng) for _ in range(self._sizes.bot_games))
+        replays = [gt.play_game(player, b, start, seed=0, judge=pw.judge()) for start in maps]
         starts = [start_of(state) for replay in replays for state in list(replay)[:-1][_BOT_TURNS]]
         return Meeting(float(np.mean([_SCORES[replay.winner] for replay in replays])), starts)

@@ -32,13 +32,13 @@ def logits(policy: Tensor, choices: Choices) -> Tensor:
 def odds(value: Tensor, positions: Positions) -> Tensor:
     """What the kernel `judge` gives, for many positions at once."""
     overviews, hidden = torch.from_numpy(positions.overviews), torch.from_numpy(positions.planets)
-    owner = torch.repeat_interleave(torch.from_numpy(positions.sizes))
+    owner, width = torch.repeat_interleave(torch.from_numpy(positions.sizes)), value.shape[-1]
     of_overview, of_rest = value[:, :OVERVIEW_INPUTS], value[:, OVERVIEW_INPUTS:-1]
     for layer in PLANET_LAYER, DEEPER_LAYER:
         shared = (overviews @ of_overview[layer]).index_select(0, owner)
         hidden = torch.relu(shared + hidden @ of_rest[layer, : hidden.shape[-1]])
-    summed = PLANET_SHARE * torch.zeros(len(overviews), 2, UNITS).index_add(0, owner, hidden)
-    standing = torch.relu(overviews @ of_overview[HEAD] + summed @ of_rest[HEAD, :UNITS]) @ value[HEAD, -1]
+    summed = PLANET_SHARE * torch.zeros(len(overviews), 2, width).index_add(0, owner, hidden)
+    standing = torch.relu(overviews @ of_overview[HEAD] + summed @ of_rest[HEAD, :width]) @ value[HEAD, -1]
     return standing[:, 0] - standing[:, 1]
 
 
@@ -60,8 +60,8 @@ def value_loss(value: Tensor, positions: Positions) -> Tensor:
 def random_model(seed: int) -> Model:
     """Small random weights in every named row."""
     rng = np.random.default_rng(seed)
-    model = Model(np.zeros(features.POLICY_SHAPE, np.float32), np.zeros(features.VALUE_SHAPE, np.float32))
-    for weights, rows in zip(model, (features.POLICY_ROWS, features.VALUE_ROWS), strict=True):
+    model = Model(np.zeros(features.POLICY_SHAPE, np.float32), np.zeros(features.value_shape(UNITS), np.float32))
+    for weights, rows in (model.policy, features.POLICY_ROWS), (model.value, features.value_rows(UNITS)):
         for name, place in rows.items():
             weights[place] = rng.normal(0, 0.01 if name.endswith("output") else 0.1, UNITS)
     # One unit, through the constant input, makes acting a little less likely than declining.
@@ -73,10 +73,11 @@ class Learner:
     """`model` has the latest weights, and `mean` their running mean, which is less noisy."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.mean = (Model(*(weights.copy() for weights in model)) for _ in range(2))
+        self.model, self.mean = (Model(model.policy.copy(), model.value.copy()) for _ in range(2))
         # SOAP undoes the strong correlations between the inputs of each layer, which slow Adam down many times.
         self._policy, self._value = (
-            [torch.from_numpy(layer).requires_grad_() for layer in part] for part in self.model
+            [torch.from_numpy(layer).requires_grad_() for layer in part]
+            for part in (self.model.policy, self.model.value)
         )
         groups = [{"params": self._policy}, {"params": self._value}]
         self._optimiser = SOAP(groups, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY, precondition_frequency=25)
@@ -91,5 +92,5 @@ class Learner:
         if positions:
             value_loss(torch.stack(self._value), positions).backward()
         self._optimiser.step()
-        for mean, weights in zip(self.mean, self.model, strict=True):
+        for mean, weights in (self.mean.policy, self.model.policy), (self.mean.value, self.model.value):
             mean += _AVERAGING * (weights - mean)

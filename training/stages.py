@@ -1,25 +1,30 @@
 """The stages of training. Each takes the league so far, and returns a new model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from tqdm import tqdm
 
 from gametheory.planetwars.playouts.model import Model
 from gametheory.planetwars.playouts.network import Weights
-from gametheory.planetwars.playouts.playout import Policy
+from gametheory.planetwars.playouts.playout import Policy, blank_workspace
 from gametheory.planetwars.playouts.timeline import Start
+from training import imitation
 from training.expert import Expert
 from training.games import Choices, Games, Positions, adventurous, joined, random_start, sampling
 from training.league import League
 from training.learner import Learner
+from training.value import ValueLearner, widened
 
 _GAMES_A_STEP = 32
 _WARM_UP = 50  # steps, while the optimiser's statistics fill
 _SPARRING = 0.4  # the share of a league's games that are not against the learner itself
 _BOTS_POSITIONS = 0.15  # and the share that start from a position of a post-mortem bot's game
 _SEARCHED_GAMES_A_STEP = 8
+_SEARCHED_POSITIONS = 0.25  # the share of the value network's games that start from a position of the search's
+_EXAMPLES_A_STEP = 48
+_UNSEEN = 0.1  # the share of a bot's moves that only test its imitation
 
 
 @dataclass(frozen=True)
@@ -43,9 +48,12 @@ class SelfPlay:
         self, games: Games, policy: Weights, league: League, rng: np.random.Generator
     ) -> tuple[Choices, Positions]:
         start, opponent = self.fixture(league, rng)
+        return games.play(start, self.sides(policy, opponent, rng), opponent is None, rng)
+
+    def sides(self, policy: Weights, opponent: Policy | None, rng: np.random.Generator) -> tuple[Policy, Policy]:
         sides = sampling(policy, rng), opponent or sampling(policy, rng)
         first, second = (adventurous(side, rng) if rng.random() < self.exploring else side for side in sides)
-        return games.play(start, (first, second), opponent is None, rng)
+        return first, second
 
     def fixture(self, league: League, rng: np.random.Generator) -> tuple[Start, Policy | None]:
         """Where a game starts, and whom it is against."""
@@ -72,6 +80,14 @@ class LeaguePlay(SelfPlay):
         return start, sampling(league.sparring_partner(rng), rng) if rng.random() < _SPARRING else None
 
 
+class Sparring(LeaguePlay):
+    """As league play, but every sparring partner is an imitation of a post-mortem bot."""
+
+    def fixture(self, league: League, rng: np.random.Generator) -> tuple[Start, Policy | None]:
+        start, partner = super().fixture(league, rng)
+        return start, partner and sampling(league.imitations[rng.integers(len(league.imitations))], rng, 0.5)
+
+
 class ExpertIteration(SelfPlay):
     """Fit the policy to what a search by playouts chooses. Each step's search uses the policy as it is by then."""
 
@@ -81,3 +97,45 @@ class ExpertIteration(SelfPlay):
         for rate in self.rates():
             learner.step(rate, Choices(*joined(expert.game(rng) for _ in range(_SEARCHED_GAMES_A_STEP))), None)
         return learner.mean
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imitation(SelfPlay):
+    """Fit the policy to a bot's moves in so many games. It joins the league, but never leads it."""
+
+    bot: str
+    games: int
+
+    def __call__(self, league: League, rng: np.random.Generator) -> Model:
+        examples = imitation.examples(self.bot, self.games, league.leader, rng)
+        seen = int(len(examples) * (1 - _UNSEEN))
+        learner, work = Learner(league.leader), blank_workspace(league.leader.value, journal=4000)
+        for rate in self.rates():
+            drawn = rng.integers(seen, size=_EXAMPLES_A_STEP)
+            learner.step(
+                rate, Choices(*joined(imitation.lesson(examples[k], learner.model, work, rng) for k in drawn)), None
+            )
+        before, after = (imitation.agreement(model, examples[seen:]) for model in (league.leader, learner.mean))
+        print(f"Agreement with {self.bot} in {len(examples) - seen} unseen moves: from {before:.0%} to {after:.0%}.")
+        return learner.mean
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueFit(SelfPlay):
+    """Widen the value network and fit it alone, partly from positions that the search reaches."""
+
+    width: int
+    rate: float = field(default=0, repr=False)  # the trainer of `gt.learn` has its own
+
+    def __call__(self, league: League, rng: np.random.Generator) -> Model:
+        policy, value = league.leader.policy, widened(league.leader.value, self.width, rng)
+        games, learner, searched = Games(value), ValueLearner(value, int(rng.integers(2**31))), league.searched_starts()
+        for step, _ in enumerate(self.rates()):
+            played = []
+            for _ in range(2 * _GAMES_A_STEP):
+                start = (
+                    searched[rng.integers(len(searched))] if rng.random() < _SEARCHED_POSITIONS else random_start(rng)
+                )
+                played.append(games.positions(start, self.sides(policy, None, rng), rng))
+            learner.learn(Positions(*joined(played)), step / self.steps, (step + 1) / self.steps)
+        return Model(policy, value)

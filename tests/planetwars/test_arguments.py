@@ -31,7 +31,15 @@ SETTINGS = {
     "most_steps": 1,
 }
 FOR_CANDIDATES = {"candidates": 4, "generated": 0}
-FOR_PLAYOUTS = {"turns": 3, "rounds": [(2, 2)], "variety": 0.1, "fitted": False, "static": 1, "settled": 0}
+FOR_PLAYOUTS = {
+    "turns": 3,
+    "rounds": [(2, 2)],
+    "variety": 0.1,
+    "fitted": False,
+    "static": 1,
+    "settled": 0,
+    "replies": 4,
+}
 QUICK = {"rounds": [(1, 2)], "turns": 4}
 
 
@@ -50,7 +58,9 @@ def matrix_of(state, settings):
 
 def test_no_setting_is_left_out_here():
     assert set(SETTINGS) == {field.name for field in dataclasses.fields(pw.Settings)}
-    assert {*FOR_CANDIDATES, *FOR_PLAYOUTS} == {field.name for field in dataclasses.fields(PlayoutSettings)}
+    assert {*FOR_CANDIDATES, *FOR_PLAYOUTS, "pessimism"} == {
+        field.name for field in dataclasses.fields(PlayoutSettings)
+    }
 
 
 @pytest.mark.parametrize("name", SETTINGS)

@@ -10,9 +10,9 @@ SHORT = pw.parse(START.to_text(), last_turn=25)
 
 @pytest.mark.parametrize("player", [1, 2])
 def test_a_games_moves_come_from_the_matrices_that_are_shown(player):
-    bots = [gt.bot("best", candidates=8), "greedy"]
+    bots = [gt.bot("best", candidates=8, pessimism=0), "greedy"]
     replay = gt.play_game(*(bots if player == 1 else bots[::-1]), SHORT, seed=5)
-    decisions = pw.decisions(replay, player, seed=5, candidates=8)
+    decisions = pw.decisions(replay, player, seed=5, candidates=8, pessimism=0)
     assert len(decisions) == len(replay.moves)
     for turn, decision in enumerate(decisions):
         played = replay.moves[turn][player - 1]
@@ -53,6 +53,26 @@ def test_best_takes_a_users_candidates_and_evaluator():
     assert decision.strategy == pytest.approx([0.5, 0.5])
     bot = gt.bot("best", moves=moves, evaluate=pennies, solve=gt.solve)
     assert {len(gt.play_game(bot, "turtle", state, seed=seed).moves[0][0]) for seed in range(10)} == {0, 1}
+
+
+@pytest.mark.parametrize(("pessimism", "row"), [(0, 0), (0.5, 1), (1, 2)])
+def test_pessimism_weighs_a_rows_worst_column_with_its_mean(pessimism, row):
+    def moves(state, player):
+        return [[(player, 0, ships)] for ships in range(1, 5 - player)]
+
+    decision = pw.decide(START, moves=moves, evaluate=lambda *_: [[-4, 12], [1, 5], [1.5, 1.5]], pessimism=pessimism)
+    assert decision.move == decision.rows[row]
+    with pytest.raises(gt.GameError, match="pessimism would have no effect with your own solve"):
+        pw.decide(START, solve=gt.solve, pessimism=0.123)
+
+
+def test_bests_cells_are_those_of_the_public_evaluator_for_this_turns_orders():
+    def moves(state, player):
+        return [[(player, 0, 30), (player, 0, 60, 1)], []] if player == 1 else [[]]
+
+    decision = pw.decide(START, moves=moves, rounds=[(4, 2)], turns=9, variety=0, static=0, replies=1)
+    public = pw.playouts(2, turns=9, variety=0)(START, [[(1, 0, 30)], []], [[]])
+    assert decision.means == pytest.approx(public.ravel(), abs=0.08)  # it adds a little for ships
 
 
 def test_best_can_score_its_own_candidates_by_expected_results():

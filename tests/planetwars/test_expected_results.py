@@ -90,6 +90,17 @@ def test_cells_share_their_luck(middle_game):
     assert values[0].std() > 0.01
 
 
+def test_an_opponent_that_searches_for_its_replies_does_better(middle_game):
+    plain, searched = (pw.playouts(150, turns=3, replies=n)(middle_game, [[]], [[]]).item() for n in (1, 4))
+    assert searched < plain
+
+
+@pytest.mark.parametrize("bad", [{"turns": 0}, {"variety": "high"}, {"replies": 1.5}])
+def test_bad_settings_of_playouts_are_named(bad):
+    with pytest.raises(gt.GameError, match=next(iter(bad))):
+        pw.playouts(**bad)
+
+
 def test_a_seed_gives_one_result_on_any_number_of_cores(middle_game):
     def payoffs(seed, **options):
         return gt.compare(middle_game, 4, evaluate=pw.playouts(500, seed, **options)).matrix.payoffs.tolist()

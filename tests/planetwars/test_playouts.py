@@ -13,7 +13,7 @@ from gametheory.planetwars.playouts.safety import CURRENT, assess
 from gametheory.planetwars.playouts.timeline import LAST, fits, start_of
 from tests.planetwars import reference
 
-POLICY, VALUE = shipped_model()
+POLICY, VALUE, _ = shipped_model()
 
 
 def orders_of(state, side, policy):
@@ -154,6 +154,7 @@ def test_a_policy_need_not_fill_a_vector(tmp_path):
     [
         (lambda saved: saved.pop("version"), "version is None"),
         (lambda saved: saved.update(version=1), "version is 1"),
+        (lambda saved: saved.update(runs=[{"seed": 0}]), "must have a seed, a commit and stages"),
         (lambda saved: saved.pop("value"), "no table of value weights"),
         (lambda saved: saved["policy"].pop("attack.target.growth"), "lacks the row 'attack.target.growth'"),
         (lambda saved: saved["value"].update(luck=[0]), "unknown row 'luck'"),

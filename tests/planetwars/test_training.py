@@ -3,15 +3,16 @@ import pytest
 
 from gametheory.planetwars.playouts.menus import NO_NETWORK
 from gametheory.planetwars.playouts.model import shipped_model
-from gametheory.planetwars.playouts.playout import Policy, blank_workspace, play_out
+from gametheory.planetwars.playouts.playout import Policy, blank_workspace, first_orders, play_out
+from gametheory.planetwars.playouts.proposals import orders_for_now
 
 torch = pytest.importorskip("torch", reason="training needs the extra `training`")
 
-from training import games, learner, schedule, stages  # noqa: E402
+from training import games, imitation, learner, schedule, stages, value  # noqa: E402
 from training.league import League, Sizes  # noqa: E402
 
 MODEL = shipped_model()
-SMALL = Sizes(games=10, bot_games=1, most_pairs=150)
+SMALL = Sizes(games=10, bot_games=1, searched_games=1, most_pairs=150)
 
 
 @pytest.fixture(scope="module")
@@ -63,3 +64,34 @@ def test_a_few_steps_improve_on_random_weights_and_a_run_resumes(tmp_path, monke
     assert "03-Exploiter does not lead" in report
     again = schedule.train([type(stage)(10**9, 1) for stage in plan], tmp_path, 0, SMALL)
     assert np.array_equal(first.policy, again.policy)
+    assert [(run.seed, len(run.stages)) for run in again.runs] in ([(0, count)] for count in (2, 3, 5))
+
+
+def test_a_wider_value_network_starts_as_the_same_function_and_is_fitted_in_place():
+    rng, start, sides = np.random.default_rng(0), games.training_map(0), (Policy(MODEL.policy, 1.0, 1),) * 2
+    wider = value.widened(MODEL.value, MODEL.value.shape[-1] + 32, rng)
+    works = [blank_workspace(weights, 20) for weights in (MODEL.value, wider)]
+    for work in works:
+        play_out(start, work, *sides)
+    assert works[1].odds == pytest.approx(works[0].odds, abs=1e-4)
+    positions = games.Games(wider).positions(start, sides, rng)
+    fitting, won = value.ValueLearner(wider, 0), positions._replace(results=np.ones_like(positions.results))
+    before = learner.value_loss(torch.from_numpy(wider), won)
+    for _ in range(2):
+        fitting.learn(won, 0, 0)
+    assert learner.value_loss(torch.from_numpy(wider), won) < before
+
+
+def test_imitation_credits_the_draws_that_are_like_the_bots_move():
+    waits = [imitation.Example(games.training_map(k), ()) for k in range(4)]
+    pupil, rng = learner.Learner(learner.random_model(0)), np.random.default_rng(0)
+    work = blank_workspace(MODEL.value, journal=4000)
+
+    def gap():
+        moves = (first_orders(start, work, 0, games.sampling(pupil.model.policy, rng)) for start, _ in waits * 25)
+        return sum(imitation.distance(orders_for_now(move), ()) for move in moves)
+
+    before = gap()
+    for _ in range(25):
+        pupil.step(0.01, games.Choices(*games.joined(imitation.lesson(x, pupil.model, work, rng) for x in waits)), None)
+    assert gap() < before / 2

@@ -1,7 +1,11 @@
 """Show the candidates and the matrix behind a move of `best`."""
 
+import math
+import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from gametheory.arena.options import by_name
 from gametheory.arena.players import Solver
@@ -13,20 +17,26 @@ from gametheory.core.protocols import Evaluator, MoveGenerator
 from gametheory.errors import GameError, player_number, whole_number
 from gametheory.planetwars.bots.searches import best, check_best
 from gametheory.planetwars.candidates.moves import Move
-from gametheory.planetwars.playouts.best_move import Decision, PlayoutSettings, proposed
+from gametheory.planetwars.playouts.best_move import Decision, PlayoutSettings
+from gametheory.planetwars.playouts.model import shipped_model
+from gametheory.planetwars.playouts.proposals import Proposer
 from gametheory.planetwars.state import State
 
 
-def proposals(state: State, player: int, count: int = PlayoutSettings.candidates) -> Sequence[Move]:
+def proposals(
+    state: State, player: int, count: int = PlayoutSettings.candidates, *, likely: bool = False
+) -> Sequence[Move]:
     """Candidates of the kind that `best` weighs, as a function to pass for `moves=`.
 
     Args:
         state: The position, which must be within `best`'s limits.
         player: 1 or 2.
         count: The most moves.
+        likely: Give the kind of moves that `best` expects of its opponent, and not its own kind.
 
     Returns:
-        The fast policy's move, then the generator's best few, then variations on the policy's.
+        The fast policy's move, then the generator's best few, then variations on the policy's. With `likely`, the
+        variations are the policy's own draws.
 
     Example:
         >>> import gametheory as gt
@@ -39,7 +49,14 @@ def proposals(state: State, player: int, count: int = PlayoutSettings.candidates
         raise GameError(f"proposals takes a Planet Wars position, not {state!r:.100}")
     check_best(state)
     player, count = player_number(player), whole_number("count", count, 1, 256)
-    return [] if state.is_over else proposed(state, player, count)
+    if state.is_over:
+        return []
+    proposer = Proposer(state, shipped_model(), random.Random(0))
+    if likely:
+        moves = proposer.likely(player, count, math.ceil(count / 3))
+    else:
+        moves = proposer.varied(player, count, max(1, count // 2 - 1))
+    return proposer.moves(player, moves.plans.pick(np.arange(min(count, len(moves)))))
 
 
 def decide(

@@ -13,7 +13,10 @@ from gametheory.planetwars.analysis import candidates as candidates_of
 from gametheory.planetwars.candidates.moves import checked_plans
 from gametheory.planetwars.evaluation.settings import Settings
 from gametheory.planetwars.lookahead import OneSidedForecaster
-from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings, choose, policy_move
+from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings, choose
+from gametheory.planetwars.playouts.model import shipped_model
+from gametheory.planetwars.playouts.playout import TO_THE_END
+from gametheory.planetwars.playouts.proposals import policy_move
 from gametheory.planetwars.playouts.timeline import check_fit
 from gametheory.planetwars.state import State
 from gametheory.search.alphabeta.search import alphabeta as search
@@ -70,7 +73,7 @@ def best(
     settings: PlayoutSettings = PLAYOUTS,
 ) -> Answer:
     """A payoff matrix scored by playouts. The seat remembers the latest `Decision`."""
-    state, last, given = seat.position, seat.memory.get("decision"), None
+    state, given = seat.position, None
     check_best(state, settings)
     if moves is not None or evaluate is not None:
         position = players.over_candidates(seat, None, moves, evaluate).position
@@ -81,18 +84,18 @@ def best(
     parts = OwnParts(
         given, evaluate, None if solve is None else lambda payoffs: players.solved_by(solve, payoffs).astype(float)
     )
-    seat.memory["decision"] = decision = choose(state, settings, seat.random, last and last.sequel, parts)
+    seat.memory["decision"] = decision = choose(state, settings, seat.random, parts)
     return decision.orders
 
 
 def reflex(seat: Seat[State]) -> Answer:
     """The fast policy of `best`'s playouts, alone. It has a move generator of its own."""
     check_reflex(seat.position)
-    return policy_move(seat.position)
+    return policy_move(seat.position, shipped_model())
 
 
 def check_best(state: State, settings: PlayoutSettings = PLAYOUTS, **_parts: object) -> None:
-    check_fit(state, settings.turns, "best cannot play this position", _ANY_MAP)
+    check_fit(state, max(settings.turns, TO_THE_END), "best cannot play this position", _ANY_MAP)
 
 
 def check_reflex(state: State) -> None:

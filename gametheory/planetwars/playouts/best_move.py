@@ -1,4 +1,4 @@
-"""How `best` chooses: it fills a payoff matrix by playouts, and spends most of them on the best rows."""
+"""How `best` chooses: `proposals` make a matrix, `playouts` score it, and each round of samples drops some rows."""
 
 import math
 import random
@@ -10,20 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory import display
+from gametheory._runtime.threads import one_thread
 from gametheory.core.evaluators import evaluated_matrix
 from gametheory.core.protocols import Evaluator
 from gametheory.errors import GameError, whole_number
 from gametheory.matrix.game import MatrixGame
+from gametheory.matrix.sampled.estimator import estimate
 from gametheory.planetwars.candidates.moves import Move, Moves
-from gametheory.planetwars.evaluation.forecast import forecast
 from gametheory.planetwars.evaluation.plans import WAIT, Plans
-from gametheory.planetwars.evaluation.settings import DEFAULTS, Settings
-from gametheory.planetwars.playouts.model import shipped_model
+from gametheory.planetwars.playouts.evaluator import Network, Playouts, expected_result
+from gametheory.planetwars.playouts.model import Model, shipped_model
 from gametheory.planetwars.playouts.network import Weights
-from gametheory.planetwars.playouts.observation import MATERIAL_WEIGHT, lead, material
-from gametheory.planetwars.playouts.options import OptionSet, SortedOrders, orders_for_now
-from gametheory.planetwars.playouts.playout import Policy, Workspace, blank_workspace, first_orders, play_out
-from gametheory.planetwars.playouts.timeline import Start, start_of
+from gametheory.planetwars.playouts.observation import MATERIAL_WEIGHT
+from gametheory.planetwars.playouts.proposals import Proposer, SortedOrders, distinct, orders_for_now
 from gametheory.planetwars.rules.arrays import Floats, Ints
 from gametheory.planetwars.rules.position import Position
 
@@ -31,11 +30,11 @@ Rounds = Sequence[tuple[int, int]]
 
 _SETTINGS_OF = {
     "moves": ("candidates", "generated"),
-    "evaluate": ("turns", "rounds", "variety", "fitted", "static", "settled"),
+    "evaluate": ("turns", "rounds", "variety", "replies", "fitted", "static", "settled"),
+    "solve": ("pessimism",),
 }
 _ONE_LOOK = ((1, 2),)  # the rounds in a settled position
 _SCREENING, _BLUNDER = 3, 0.15  # playouts for each column against the policy's row, and the loss that drops it
-_STATIC = Settings(horizon=32, horizon_players=(1,), flight_cost=0.004, exact_ranking=True, positional_departure=3)
 _STATIC_SCALE = 150  # ships
 
 
@@ -50,9 +49,13 @@ class PlayoutSettings:
     turns: int = 16
     """The length of a playout."""
     rounds: Rounds = (3, 9), (7, 3), (16, 3)
-    """In each round, how many playouts each row gets, and how many rows go on."""
+    """In each round, the most playouts that each row gets, and how many rows go on."""
     variety: float = 0.7
     """The temperature of both sides' policy in a playout. With none, a move can rely on one exact sequel."""
+    replies: int = 1
+    """How many ways the opponent tries to play the two turns after a cell's moves. It takes its best."""
+    pessimism: float = 0.0
+    """The weight of a row's worst column in the final choice. The rest goes to its mean."""
     fitted: bool = True
     """Judge playouts by the value network, and not by ships and growth alone."""
     static: float = 0.1
@@ -61,8 +64,9 @@ class PlayoutSettings:
     """Once either side's chance of winning is above this, it only weighs the policy's move against the generator's."""
 
     def __post_init__(self) -> None:
-        for name, least, most in ("candidates", 2, 256), ("generated", 0, 256), ("turns", 1, 200):
+        for name, least, most in ("candidates", 2, 256), ("generated", 0, 256):
             whole_number(name, getattr(self, name), least, most)
+        Playouts(self.turns, self.variety, self.replies)  # which checks them
         try:
             rounds = [(playouts, survivors) for playouts, survivors in self.rounds]
         except (TypeError, ValueError):
@@ -72,18 +76,18 @@ class PlayoutSettings:
         for playouts, survivors in rounds:
             whole_number("the playouts in rounds", playouts, 1, 10_000)
             whole_number("the rows that go on in rounds", survivors, 1)
-        for name in "variety", "static", "settled":
+        for name in "pessimism", "static", "settled":
             if not (isinstance(value := getattr(self, name), int | float) and 0 <= value <= 1):
                 raise GameError(f"{name} must be from 0 to 1, not {value!r}")
         if self.fitted not in (True, False):
             raise GameError(f"fitted must be True or False, not {self.fitted!r}")
         object.__setattr__(self, "rounds", tuple(rounds))
 
-    def refuse_unused(self, moves: object, evaluate: object) -> None:
+    def refuse_unused(self, parts: "OwnParts") -> None:
         """Refuse a change to a setting of a part that the caller has replaced with its own."""
-        for part, own in ("moves", moves), ("evaluate", evaluate):
-            for name in _SETTINGS_OF[part]:
-                if own is not None and getattr(self, name) != getattr(PlayoutSettings, name):
+        for part, names in _SETTINGS_OF.items():
+            for name in names:
+                if getattr(parts, part) is not None and getattr(self, name) != getattr(PlayoutSettings, name):
                     raise GameError(
                         f"best's {name} would have no effect with your own {part}=, so give only one of them"
                     )
@@ -109,23 +113,14 @@ class Decision:
     """
 
     position: Position
-    _plans: tuple[Plans, Plans]
+    rows: Moves
+    cols: Moves
     _payoffs: Floats
     _kept: Ints
     means: Floats
     playouts: Ints
     strategy: Floats
     _chosen: int
-    orders: SortedOrders  # those of `move` that are for this turn
-    sequel: Policy  # how it means to follow the move up
-
-    @cached_property
-    def rows(self) -> Moves:
-        return Moves(forecast(self.position, DEFAULTS), 1, self._plans[0])
-
-    @cached_property
-    def cols(self) -> Moves:
-        return Moves(self.rows.forecast, 2, self._plans[1])
 
     @cached_property
     def matrix(self) -> MatrixGame:
@@ -134,6 +129,11 @@ class Decision:
     @property
     def move(self) -> Move:
         return self.rows[self._chosen]
+
+    @property
+    def orders(self) -> SortedOrders:
+        """Those of `move` that are for this turn."""
+        return orders_for_now(self.rows.plans.orders_of(self._chosen))
 
     def __repr__(self) -> str:
         summary = f"On turn {self.position.turn}, best kept {len(self._kept)} of {len(self.rows)} candidates"
@@ -151,138 +151,104 @@ class RowScores(NamedTuple):
 
 
 class OwnParts(NamedTuple):
-    """What a caller puts in place of `best`'s own candidates for both sides, its playouts, or its choice of row."""
+    """What a caller puts in place of `best`'s own candidates for both sides, its playouts, or its choice of row.
+
+    Training tries its own `model` and `opponents`, as for `Playouts`.
+    """
 
     moves: tuple[Plans, Plans] | None = None
     evaluate: Evaluator | None = None
     solve: Callable[[Floats], Floats] | None = None
+    model: Model | None = None
+    opponents: Weights | None = None
 
 
-_Pair = tuple[Policy, Policy]
-
-
-def choose(
-    state: Position, settings: PlayoutSettings, draw: random.Random, last: Policy | None, parts: OwnParts
-) -> Decision:
-    """Decide for player 1 in a position that `fits`. `last` is the option that it chose a turn ago."""
-    settings.refuse_unused(parts.moves, parts.evaluate)
-    turn = _Turn(state, settings, draw)
-    is_settled = not parts.evaluate and turn.is_settled()
+def choose(state: Position, settings: PlayoutSettings, draw: random.Random, parts: OwnParts) -> Decision:
+    """Decide for player 1 in a position that `fits`."""
+    settings.refuse_unused(parts)
+    proposer = Proposer(state, parts.model or shipped_model(), draw)
+    is_settled = not parts.evaluate and (1 + abs(Network(parts.model).values([state])[0])) / 2 > settings.settled
     if parts.moves:
-        rows, cols = (turn.options(side).only(plans) for side, plans in enumerate(parts.moves))
+        rows, cols = (proposer.moves(player, distinct(plans)) for player, plans in enumerate(parts.moves, 1))
     elif is_settled:
-        rows, cols = turn.options(0).generated(min(1, settings.generated)), turn.options(1).generated(0)
+        rows, cols = proposer.likely(1, 1, min(1, settings.generated)), proposer.likely(2, 1, 0)
     else:
-        rows = turn.options(0).widely(settings.candidates, settings.generated, draw, last)
-        cols = turn.options(1).likely(settings.candidates // 2, math.ceil(settings.generated / 3), draw)
+        rows = proposer.varied(1, settings.candidates, settings.generated)
+        cols = proposer.likely(2, settings.candidates // 2, math.ceil(settings.generated / 3))
 
     if parts.evaluate:
-        samples = turn.evaluated(parts.evaluate, rows, cols)
+        payoffs = evaluated_matrix(parts.evaluate, state, rows, cols).astype(float)
+        scores = RowScores(payoffs, np.arange(len(rows)), payoffs.mean(axis=1), np.zeros(len(rows), np.int64))
     else:
-        cols = cols if parts.moves else turn.without_blunders(rows[0], cols)
-        samples = turn.played_out(rows, cols, _ONE_LOOK if is_settled else settings.rounds)
+        cells = _Cells(rows, cols, settings, parts, draw)
+        likely = np.arange(len(cols)) if parts.moves else cells.without_blunders()
+        cols = proposer.moves(2, cols.plans.pick(likely))
+        scores = cells.narrowed(likely, _ONE_LOOK if is_settled else settings.rounds)
 
-    best_mean = np.eye(len(samples.kept))[samples.means[samples.kept].argmax()]
-    strategy = parts.solve(samples.payoffs) if parts.solve else best_mean
-    [chosen] = draw.choices(samples.kept.tolist(), strategy.tolist())
-    plans, sequel = (_openings(rows), _openings(cols)), rows[chosen]
-    return Decision(state, plans, *samples, strategy, chosen, orders_for_now(sequel.opening), sequel)
-
-
-def proposed(state: Position, player: int, count: int) -> Moves:
-    """One player's candidates, as `choose` collects its own."""
-    turn = _Turn(state, PlayoutSettings(), random.Random(0))
-    rows = turn.options(player - 1).widely(count, max(1, count // 2 - 1), turn.draw, None)
-    return Moves(turn.static, player, _openings(rows[:count]))
+    if parts.solve:
+        strategy = parts.solve(scores.payoffs)
+    else:
+        merits = (1 - settings.pessimism) * scores.means[scores.kept] + settings.pessimism * scores.payoffs.min(axis=1)
+        strategy = np.eye(len(merits))[merits.argmax()]
+    [chosen] = draw.choices(scores.kept.tolist(), strategy.tolist())
+    return Decision(state, rows, cols, *scores, strategy, chosen)
 
 
-def policy_move(state: Position, weights: Weights | None = None) -> SortedOrders:
-    """The fast policy's likeliest move for player 1, with no playouts."""
-    model = shipped_model()
-    policy = Policy(model.policy if weights is None else weights)
-    return orders_for_now(first_orders(start_of(state), blank_workspace(model.value), 0, policy))
+def _this_turn(plans: Plans) -> Plans:
+    return Plans.of([[(*order, 0) for order in orders_for_now(plans.orders_of(k))] for k in range(plans.size)])
 
 
-class _Turn:
-    """One position, with the means to find moves in it and to score them."""
+class _Cells:
+    """The playouts of one matrix. Only this turn's orders count, since `best` plans afresh on the next."""
 
-    def __init__(self, state: Position, settings: PlayoutSettings, draw: random.Random) -> None:
-        self.state, self.settings, self.draw = state, settings, draw
-        self.start, self.model, self.static = start_of(state), shipped_model(), forecast(state, _STATIC)
-        self.work = blank_workspace(self.model.value, settings.turns)
+    def __init__(
+        self, rows: Moves, cols: Moves, settings: PlayoutSettings, parts: OwnParts, draw: random.Random
+    ) -> None:
+        evaluator = Playouts(settings.turns, settings.variety, settings.replies, parts.model, parts.opponents)
+        now = (Moves(moves.forecast, moves.player, _this_turn(moves.plans)) for moves in (rows, cols))
+        self._simulator, self._shape = evaluator.simulator(rows.forecast.state, *now), (len(rows), len(cols))
+        static = rows.forecast.payoffs(rows.plans, WAIT, ranker=1)[:, 0]
+        self._bonus = settings.static * np.tanh((static - static.max()) / _STATIC_SCALE)
+        self._is_fitted, self._draw = settings.fitted, draw
 
-    def is_settled(self) -> bool:
-        policy, glance = Policy(self.model.policy), blank_workspace(self.model.value)
-        play_out(self.start, glance, policy, policy)
-        return (1 + abs(np.tanh(glance.odds[0]))) / 2 > self.settings.settled
-
-    def options(self, side: int) -> OptionSet:
-        return OptionSet(self.start, self.work, self.static, side, self.model.policy)
-
-    def without_blunders(self, row: Policy, cols: list[Policy]) -> list[Policy]:
+    def without_blunders(self) -> Ints:
         """The policy's own column, then those that are not clearly worse for the opponent, its best first.
 
         Otherwise the row with the best mean would be a bet on a blunder.
         """
+        cols = np.arange(self._shape[1])
         if len(cols) == 1:
             return cols
-        means = self._values([row], cols * _SCREENING).reshape(-1, len(cols)).mean(axis=0)
-        return [cols[0], *(cols[k] for k in means.argsort(kind="stable") if k and means[k] < means[0] + _BLUNDER)]
+        [means], _ = self._sampled(cols[:1], cols, _SCREENING, luck_by_column=False)
+        return np.array([0, *(k for k in means.argsort(kind="stable") if k and means[k] < means[0] + _BLUNDER)])
 
-    def evaluated(self, evaluate: Evaluator, rows: list[Policy], cols: list[Policy]) -> RowScores:
-        moves = Moves(self.static, 1, _openings(rows)), Moves(self.static, 2, _openings(cols))
-        payoffs = evaluated_matrix(evaluate, self.state, *moves).astype(float)
-        return RowScores(payoffs, np.arange(len(rows)), payoffs.mean(axis=1), np.zeros(len(rows), np.int64))
+    def narrowed(self, cols: Ints, rounds: Rounds) -> RowScores:
+        """Successive halving. In each round the rows that are left meet the leading columns equally often."""
+        kept = np.arange(self._shape[0])
+        sums, counts = np.zeros((len(kept), len(cols))), np.zeros((len(kept), len(cols)), np.int64)
+        for playouts, survivors in rounds:
+            passes = math.ceil(playouts / len(cols))
+            met = min(playouts // passes, len(cols))
+            cells, samples = self._sampled(kept, cols[:met], passes, luck_by_column=True)
+            sums[kept, :met] += cells * samples
+            counts[kept, :met] += samples
+            means = sums.sum(axis=1) / counts.sum(axis=1)
+            kept = kept[(-means[kept]).argsort(kind="stable")[:survivors]]
+            if len(kept) == 1:
+                break
+        known = np.ix_(kept, counts.any(axis=0))
+        return RowScores(sums[known] / counts[known], kept, means, counts.sum(axis=1))
 
-    def played_out(self, rows: list[Policy], cols: list[Policy], rounds: Rounds) -> RowScores:
-        scores = self.static.payoffs(_openings(rows), WAIT, ranker=1)
-        bonus = self.settings.static * np.tanh((scores - scores.max()) / _STATIC_SCALE)
+    def _sampled(self, rows: Ints, cols: Ints, passes: int, luck_by_column: bool) -> tuple[Floats, Ints]:
+        """These cells' means and counts. Rows share their luck, so that it cancels between them."""
 
-        def play(kept: Ints, trials: range) -> Floats:
-            return self._values([rows[k] for k in kept], [cols[k % len(cols)] for k in trials]) + bonus[kept]
+        def simulate(i: Ints, j: Ints, rng: np.random.Generator) -> Floats:
+            seeds = self._simulator.seeds(rows[i], cols[j], rng) + luck_by_column * j
+            cells = self._simulator.play(rows[i], cols[j], seeds)
+            odds = np.where(self._is_fitted | np.isinf(cells.odds), cells.odds, cells.material)
+            return expected_result(odds) + MATERIAL_WEIGHT * cells.material + self._bonus[rows[i]]
 
-        return _narrowed(play, len(rows), len(cols), rounds)
-
-    def _values(self, rows: list[Policy], cols: list[Policy]) -> Floats:
-        """One playout of each cell. Every row meets the same noise, so that luck cancels between rows."""
-        temperature = float(self.settings.variety)
-        cols = [col._replace(temperature=temperature, seed=self.draw.getrandbits(31)) for col in cols]
-        pairs = [(row._replace(temperature=temperature, seed=col.seed), col) for row in rows for col in cols]
-        return _play(self.start, self.work, pairs, self.settings.fitted).reshape(len(rows), -1)
-
-
-def _openings(options: list[Policy]) -> Plans:
-    return Plans.of([option.opening.tolist() for option in options])
-
-
-def _play(start: Start, work: Workspace, pairs: list[_Pair], fitted: bool) -> Floats:
-    """Each playout's value for player 1. One that stops early keeps the value of its last turn."""
-    judged = np.flatnonzero(work.judged)
-    turns, odds = np.empty((len(pairs), len(judged)), int), np.empty((len(pairs), len(judged)))
-    tallies = np.empty((len(pairs), len(judged), 2), work.tallies.dtype)
-    for k, pair in enumerate(pairs):
-        turns[k] = np.minimum(judged, play_out(start, work, *pair))
-        odds[k] = work.odds[turns[k]]
-        work.tallies.take(turns[k], axis=0, out=tallies[k], mode="clip")  # indexing copies records field by field
-    left = start.turns_left - turns
-    ahead = material(tallies, left)
-    chances = np.where(left == 0, np.sign(lead(tallies, "ships")), np.tanh(odds if fitted else ahead))
-    return (chances + MATERIAL_WEIGHT * ahead).mean(axis=1)
-
-
-def _narrowed(play: Callable[[Ints, range], Floats], rows: int, cols: int, rounds: Rounds) -> RowScores:
-    """Successive halving: spend most of the playouts on the rows that look best.
-
-    `play(rows, trials)` gives values by [row, trial], and the trials go round the columns.
-    """
-    kept, values = np.arange(rows), np.empty((rows, 0))
-    means, playouts = np.empty(rows), np.empty(rows, np.int64)
-    for trials, survivors in rounds:
-        values = np.hstack([values, play(kept, range(values.shape[1], values.shape[1] + trials))])
-        means[kept], playouts[kept] = values.mean(axis=1), values.shape[1]
-        best = (-means[kept]).argsort(kind="stable")[:survivors]
-        kept, values = kept[best], values[best]
-        if len(kept) == 1:
-            break
-    payoffs = np.column_stack([values[:, k::cols].mean(axis=1) for k in range(min(cols, values.shape[1]))])
-    return RowScores(payoffs, kept, means, playouts)
+        shape, seed = (len(rows), len(cols)), self._draw.getrandbits(31)
+        with one_thread():
+            found = estimate(simulate, shape, passes * math.prod(shape), seed=seed, adaptive=False)
+        return found.matrix.payoffs, found.counts

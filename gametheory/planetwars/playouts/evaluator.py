@@ -8,13 +8,22 @@ import numpy as np
 from gametheory._runtime.threads import in_slices
 from gametheory.core.checks import is_number
 from gametheory.core.protocols import is_script
-from gametheory.errors import GameError
+from gametheory.errors import GameError, whole_number
 from gametheory.matrix.sampled.result import Estimate
 from gametheory.matrix.sampled.sampler import Hints
 from gametheory.planetwars.candidates.moves import MoveLike, checked_plans
 from gametheory.planetwars.evaluation.plans import Plans
-from gametheory.planetwars.playouts.model import shipped_model
-from gametheory.planetwars.playouts.playout import Cells, Policy, blank_workspace, play_cells, play_out
+from gametheory.planetwars.playouts.model import Model, shipped_model
+from gametheory.planetwars.playouts.network import Weights
+from gametheory.planetwars.playouts.playout import (
+    TO_THE_END,
+    Cells,
+    Policy,
+    Sequel,
+    blank_workspace,
+    play_cells,
+    play_out,
+)
 from gametheory.planetwars.playouts.timeline import Start, check_fit, fits, start_of
 from gametheory.planetwars.rules.arrays import Floats, Ints
 from gametheory.planetwars.rules.position import Position
@@ -22,19 +31,22 @@ from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.playouts.simulator import shared_seeds
 
 TRUST = 0.95  # scales the value network's odds to the results of real games; from `python -m training.calibration fit`
-RESULTS = {1: 1, 0: 0, 2: -1}  # player 1's, by the winner
 
+_ODDS = {1: np.inf, 0: 0, 2: -np.inf}  # player 1's, by the winner
 _LENGTH = 12
-_TO_THE_END = 30  # with no more turns left than this, a playout finishes the game
+_GLANCE = 3  # the turn on which player 2 judges its replies
 _TEMPERATURE = 1.0  # as in the games that the value network learnt from
 _DEFAULT_SAMPLES, _DEFAULT_SAMPLES_A_CELL = 1200, 8
-_SLICE = 64
+_SLICE = 160  # playouts
 
 
 def playouts(
     samples: int | None = None,
     seed: int | None = 0,
     *,
+    turns: int = _LENGTH,
+    variety: float = _TEMPERATURE,
+    replies: int = 1,
     seconds: float | None = None,
     tolerance: float | None = None,
     workers: int | None = None,
@@ -52,6 +64,10 @@ def playouts(
     Args:
         samples: How many playouts to spend on a matrix, in all. By default 8 a cell, and at least 1,200.
         seed: The same seed gives the same result, on any number of cores.
+        turns: The length of a playout. With 30 turns or fewer left, it goes to the end of the game.
+        variety: The policy's temperature, from 0 to 1. At 0 it always makes its likeliest choice.
+        replies: Above 1, player 2 tries that many ways to play the next two turns, and takes its best. That makes the
+            cells pessimistic for player 1.
         seconds, tolerance, workers, scheduler: As for `gt.estimate`.
 
     Returns:
@@ -65,20 +81,47 @@ def playouts(
         >>> 0.5 < low <= high <= 1
         True
     """
-    return _Playouts(
-        samples=samples, seed=seed, seconds=seconds, tolerance=tolerance, workers=workers, scheduler=scheduler
+    return Playouts(
+        turns,
+        variety,
+        replies,
+        samples=samples,
+        seed=seed,
+        seconds=seconds,
+        tolerance=tolerance,
+        workers=workers,
+        scheduler=scheduler,
     )
 
 
 @dataclass(frozen=True)
-class _Playouts(SampledEvaluator):
+class Playouts(SampledEvaluator):
+    """Training tries a `model` of its own, and `opponents` to play for player 2 in place of that model's policy."""
+
+    turns: int = _LENGTH
+    variety: float = _TEMPERATURE
+    replies: int = 1
+    model: Model | None = None
+    opponents: Weights | None = None
+
     __name__ = "pw.playouts"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        whole_number("turns", self.turns, 1, 200)
+        whole_number("replies", self.replies, 1, 100)
+        if not (is_number(self.variety) and 0 <= self.variety <= 1):
+            raise GameError(f"variety must be from 0 to 1, not {self.variety!r}")
 
     def hints(self, position: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> Hints:
         return Hints(bound=1.0, shares_luck=True)
 
     def simulator(self, position: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> "Simulator":
-        return Simulator(position, rows, cols)
+        left = _checked(position, self.__name__).last_turn - position.turn
+        length = 0 if position.is_over else left if left <= TO_THE_END else int(self.turns)
+        return Simulator(
+            self, _start(position, length, self.__name__), _plans(position, rows, cols, self.__name__), length
+        )
 
     def estimate(self, position: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> Estimate:
         samples = self.samples
@@ -90,32 +133,36 @@ class _Playouts(SampledEvaluator):
 class Simulator:
     """One matrix's playouts, as the function `simulate(i, j, rng)` that `gt.estimate` takes."""
 
-    def __init__(self, state: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> None:
-        left = _checked(state, "pw.playouts").last_turn - state.turn
-        self._length = max(left, 0) if left <= _TO_THE_END else _LENGTH
-        self._start = _start(state, self._length, "pw.playouts")
-        self._plans = _plans(state, rows, cols, "pw.playouts")
+    def __init__(self, evaluator: Playouts, start: Start, plans: tuple[Plans, Plans], length: int) -> None:
+        self._evaluator, self._start, self._plans, self._length = evaluator, start, plans, length
 
     def __call__(self, i: Ints, j: Ints, rng: np.random.Generator) -> Floats:
-        return np.tanh(TRUST * self.odds(i, j, rng))
+        return expected_result(self.play(i, j, self.seeds(i, j, rng)).odds)
 
-    def odds(self, i: Ints, j: Ints, rng: np.random.Generator) -> Floats:
-        """Each playout's half log odds by the value network: infinite for a game that was won or lost, 0 for a draw."""
-        model, moves, odds = shipped_model(), np.column_stack([i, j]).astype(np.int64), np.empty(len(i))
-        seeds, policy = self._draw_seeds(i, j, rng), Policy(model.policy, _TEMPERATURE)
-
-        def play(part: slice) -> None:
-            cells = Cells(moves[part], seeds[part], odds[part])
-            play_cells(self._start, blank_workspace(model.value, self._length), self._plans, policy, cells)
-
-        in_slices(play, len(i), _SLICE)
-        return odds
-
-    def _draw_seeds(self, i: Ints, j: Ints, rng: np.random.Generator) -> Ints:
+    def seeds(self, i: Ints, j: Ints, rng: np.random.Generator) -> Ints:
         if self._length <= 1:  # no policy gets to move, and an unused `rng` shows that the cells are exact
             return np.zeros(len(i), np.int64)
         rows, cols = self._plans
         return shared_seeds(i, j, (rows.size, cols.size), rng, 2**31)
+
+    def play(self, i: Ints, j: Ints, seeds: Ints) -> Cells:
+        evaluator, model = self._evaluator, self._evaluator.model or shipped_model()
+        cells = Cells(np.column_stack([i, j]).astype(np.int64), seeds, *np.empty((2, len(i))))
+        policy, replies = Policy(model.policy, float(evaluator.variety)), int(evaluator.replies)
+        opponents = model.policy[np.newaxis] if evaluator.opponents is None else evaluator.opponents
+
+        def play(part: slice) -> None:
+            work = blank_workspace(model.value, self._length)
+            glance = blank_workspace(model.value, min(_GLANCE, self._length)) if replies > 1 else work
+            sequel = Sequel(policy, opponents, replies, glance)
+            play_cells(self._start, work, self._plans, sequel, Cells._make(column[part] for column in cells))
+
+        in_slices(play, len(i), _SLICE)
+        return cells
+
+
+def expected_result(odds: Floats) -> Floats:
+    return np.tanh(TRUST * odds)
 
 
 def network() -> "Network":
@@ -141,26 +188,27 @@ def network() -> "Network":
 
 @dataclass(frozen=True)
 class Network:
+    model: Model | None = None
+
     __name__ = "pw.network"
 
     def __call__(self, position: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> Floats:
         start, plans = _start(position, 1, self.__name__), _plans(position, rows, cols, self.__name__)
-        model, moves = shipped_model(), np.indices((len(rows), len(cols))).reshape(2, -1).T.copy()
-        cells = Cells(moves, np.zeros(len(moves), np.int64), np.empty(len(moves)))
-        play_cells(start, blank_workspace(model.value, 1), plans, Policy(model.policy), cells)
-        return np.tanh(TRUST * cells.odds).reshape(len(rows), len(cols))
+        simulator = Simulator(Playouts(model=self.model), start, plans, 0 if position.is_over else 1)
+        i, j = np.indices((len(rows), len(cols))).reshape(2, -1)
+        return expected_result(simulator.play(i, j, np.zeros_like(i)).odds).reshape(len(rows), len(cols))
 
     def values(self, positions: Iterable[Position]) -> Floats:
         """Player 1's expected result in each position, which is its result if the game is over."""
-        model, values = shipped_model(), []
+        model, odds = self.model or shipped_model(), []
         work, policy = blank_workspace(model.value), Policy(model.policy)
         for position in positions:
             if (winner := _checked(position, self.__name__).winner) is not None:
-                values.append(RESULTS[winner])
+                odds.append(_ODDS[winner])
             else:
                 play_out(_start(position, 0, self.__name__), work, policy, policy)
-                values.append(np.tanh(TRUST * work.odds[0]))
-        return np.array(values, float)
+                odds.append(work.odds[0])
+        return expected_result(np.array(odds, float))
 
 
 def judge(chance: float = 0.99) -> "Judge":

@@ -143,7 +143,7 @@ def _planet(role: str) -> list[str]:
     return [*_names(f"{role}.own", Stake), *_names(f"{role}.enemy", Stake), *_names(role, Site)]
 
 
-UNITS = 32  # in each layer of each network
+UNITS = 32  # in a vector, and so in each of the policy's networks. The value network's layers may take several.
 OVERVIEW_INPUTS, PLANET_INPUTS = len(Overview._fields), len(_planet(""))
 
 # The policy has a network for each kind of option. It sees the overview, a planet or two, and the option's details.
@@ -164,7 +164,6 @@ OUTPUT_ROW = DETAILS_ROW + MOST_DETAILS
 
 # The value network has two layers that each planet goes through, and a head that sees their sum.
 PLANET_LAYER, DEEPER_LAYER, HEAD = range(3)
-VALUE_OUTPUT_ROW = OVERVIEW_INPUTS + max(PLANET_INPUTS, UNITS)
 
 
 def _policy_rows() -> dict[str, tuple[int, int]]:
@@ -182,14 +181,17 @@ def _policy_rows() -> dict[str, tuple[int, int]]:
     return rows
 
 
-def _value_rows() -> dict[str, tuple[int, int]]:
+def value_shape(width: int) -> tuple[int, int, int]:
+    return HEAD + 1, OVERVIEW_INPUTS + max(PLANET_INPUTS, width) + 1, width
+
+
+def value_rows(width: int) -> dict[str, tuple[int, int]]:
     rows: dict[str, tuple[int, int]] = {}
-    units = [f"unit_{k}" for k in range(UNITS)]
+    units = [f"unit_{k}" for k in range(width)]
     for layer, (kind, inputs) in enumerate({"first": _planet("planet"), "second": units, "head": units}.items()):
         rows |= {f"{kind}.{name}": (layer, row) for row, name in enumerate(_names("overview", Overview) + inputs)}
-    return rows | {"head.output": (HEAD, VALUE_OUTPUT_ROW)}
+    return rows | {"head.output": (HEAD, -1)}
 
 
 # The place of each name, such as "attack.target.own.garrison", in an array of weights by [network or layer, row, unit].
-POLICY_ROWS, VALUE_ROWS = _policy_rows(), _value_rows()
-POLICY_SHAPE, VALUE_SHAPE = (len(NETWORKS), OUTPUT_ROW + 1, UNITS), (HEAD + 1, VALUE_OUTPUT_ROW + 1, UNITS)
+POLICY_ROWS, POLICY_SHAPE = _policy_rows(), (len(NETWORKS), OUTPUT_ROW + 1, UNITS)

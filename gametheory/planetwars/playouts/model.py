@@ -1,11 +1,12 @@
 """The fitted weights of the policy and of the value network, and their file.
 
-The file is JSON: a version, and for each named input and output a list of weights, one for each unit of its layer.
-A list that is shorter than the kernels' vectors is padded with zeros when it is loaded.
+The file is JSON: a version, the runs of training that made it, and for each named input and output a list of weights,
+one for each unit of its layer. A list that is shorter than the kernels' vectors is padded with zeros when it is loaded.
 """
 
 import functools
 import json
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from gametheory._runtime.lanes import aligned_zeros
 from gametheory.errors import GameError
-from gametheory.planetwars.playouts.features import POLICY_ROWS, POLICY_SHAPE, UNITS, VALUE_ROWS, VALUE_SHAPE
+from gametheory.planetwars.playouts.features import POLICY_ROWS, POLICY_SHAPE, UNITS, value_rows, value_shape
 from gametheory.planetwars.playouts.network import Weights
 
 MODEL_FILE = Path(__file__).with_name("model.json")
@@ -22,13 +23,23 @@ VERSION = 2  # raise it when an input keeps its name but changes its meaning or 
 _Rows = dict[str, tuple[int, int]]
 
 
+class Run(NamedTuple):
+    """One run of training. Each goes on from the weights of the run before it."""
+
+    seed: int
+    commit: str
+    stages: list[str]
+
+
 class Model(NamedTuple):
     policy: Weights
     value: Weights
+    runs: tuple[Run, ...] = ()
 
     def save(self, path: Path = MODEL_FILE) -> None:
-        policy, value = _as_json(self.policy, POLICY_ROWS), _as_json(self.value, VALUE_ROWS)
-        path.write_text(f'{{\n"version": {VERSION},\n"policy": {policy},\n"value": {value}\n}}\n')
+        runs = json.dumps([run._asdict() for run in self.runs])
+        policy, value = _as_json(self.policy, POLICY_ROWS), _as_json(self.value, value_rows(self.value.shape[-1]))
+        path.write_text(f'{{\n"version": {VERSION},\n"runs": {runs},\n"policy": {policy},\n"value": {value}\n}}\n')
 
 
 def read_model(path: Path) -> Model:
@@ -39,7 +50,8 @@ def read_model(path: Path) -> Model:
         if version != VERSION:
             raise GameError(f"its version is {version!r}, and only version {VERSION} can be read")
         policy = _weights(saved.get("policy"), "policy", POLICY_ROWS, POLICY_SHAPE)
-        return Model(policy, _weights(saved.get("value"), "value", VALUE_ROWS, VALUE_SHAPE))
+        width = _width(saved.get("value"))
+        return Model(policy, _weights(saved.get("value"), "value", value_rows(width), value_shape(width)), _runs(saved))
     except ValueError as error:
         raise GameError(f"{path} is not a usable model: {error}") from None
 
@@ -53,6 +65,19 @@ def _as_json(weights: Weights, places: _Rows) -> str:
     """One row to a line, which `json.dumps` cannot do."""
     lines = (f'  "{name}": {weights[place].astype(float).round(3).tolist()}' for name, place in places.items())
     return "{\n" + ",\n".join(lines) + "\n}"
+
+
+def _runs(saved: dict[str, list[dict]]) -> tuple[Run, ...]:
+    try:
+        return tuple(Run(**run) for run in saved.get("runs", []))
+    except TypeError:
+        raise GameError("each of its runs must have a seed, a commit and stages") from None
+
+
+def _width(rows: object) -> int:
+    """The value network's, in whole vectors. Its head has a row for each unit."""
+    units = sum(name.startswith("head.unit_") for name in rows) if isinstance(rows, dict) else 0
+    return UNITS * max(1, math.ceil(units / UNITS))
 
 
 def _weights(rows: object, part: str, places: _Rows, shape: tuple[int, int, int]) -> Weights:
@@ -70,7 +95,7 @@ def _weights(rows: object, part: str, places: _Rows, shape: tuple[int, int, int]
             raise GameError(f"its {part} row {name!r} is not a list of finite numbers")
         if len(row) != len(rows[first]):
             raise GameError(f"its {part} rows {first!r} and {name!r} differ in length")
-        if len(row) > UNITS:
-            raise GameError(f"its {part} has {len(row)} units, and the limit is {UNITS}")
+        if len(row) > shape[-1]:
+            raise GameError(f"its {part} has {len(row)} units, and the limit is {shape[-1]}")
         weights[place][: len(row)] = row
     return weights

@@ -220,14 +220,11 @@ def _overview(own: np.void, enemy: np.void, turns_left: int) -> Overview:
     )
 
 
-def lead(tallies: Tallies, field: str) -> Ints:
-    """How far player 1 is ahead in one field."""
-    return tallies[field][..., 0] - tallies[field][..., 1]
-
-
-def material(tallies: Tallies, turns_left: Ints) -> Floats:
+@helper
+def material(first: Tallies, second: Tallies, turns_left: Ints) -> Floats:
     """Player 1's lead in ships and growth, on about the scale of the odds. Unlike a chance, it never levels off."""
-    return np.arcsinh((lead(tallies, "ships") + np.minimum(turns_left, 30) * lead(tallies, "growth_later")) / 100)
+    growth = first["growth_later"] - second["growth_later"]
+    return np.arcsinh((first["ships"] - second["ships"] + np.minimum(turns_left, 30) * growth) / 100)
 
 
 @helper

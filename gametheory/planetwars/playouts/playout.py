@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import any_lane, load, store, total, where
+from gametheory._runtime.lanes import any_lane, load, store
 from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, Plans
 from gametheory.planetwars.playouts.captures import MOST_TRIALS, capture, claim
 from gametheory.planetwars.playouts.features import NETWORKS
@@ -16,8 +16,8 @@ from gametheory.planetwars.playouts.observation import (
     Observation,
     Tallies,
     blank_observation,
-    in_flight,
     is_decided,
+    material,
     observe,
 )
 from gametheory.planetwars.playouts.redistribution import redistribute
@@ -37,6 +37,7 @@ from gametheory.planetwars.rules.arrays import Bools, Float32s, Floats, Ints
 _MOST_ORDERS = (MOST_TRIALS * WINDOW + 2) * LANES
 _NETWORKS = len(NETWORKS)
 
+TO_THE_END = 30  # with no more turns left than this, no lead is taken to decide the game
 _WIPED_OUT = -1  # in place of a number of ships, since a player with none lives on while it has a planet
 
 
@@ -49,7 +50,7 @@ class Policy(NamedTuple):
     bias: Float32s = NO_BIAS
     bias_turns: int = 0
     has_opening: bool = False
-    opening: Ints = np.zeros((0, 4), np.int64)  # orders that replace the first turn's
+    opening: Ints = np.zeros((0, 4), np.int64)  # a move that replaces the first turn's, future orders included
     bias_from: int = 0
 
 
@@ -63,6 +64,7 @@ class Workspace(NamedTuple):
     counts: Ints  # of orders, by [side]
     no_bias: Float32s  # a global array would be read-only in a kernel, which is another type
     value: Weights
+    hidden: Float32s  # the value network's units
     judged: Bools  # by [turn]: whether the value network looks. It always does where a playout stops.
     odds: Floats  # by [turn], as `judge` gives them
     tallies: Tallies  # by [turn, side]
@@ -83,6 +85,7 @@ def blank_workspace(value: Weights, turns: int = 0, journal: int = 0) -> Workspa
         counts=np.zeros(2, np.int64),
         no_bias=NO_BIAS,
         value=value,
+        hidden=np.zeros((LANES + 1, value.shape[-1]), np.float32),
         judged=(journal > 0) | ((3 * turn >= turns) & (turn % 2 == turns % 2)),
         odds=np.zeros(turns + 1),
         tallies=np.zeros((turns + 1, 2), TALLY),
@@ -98,22 +101,28 @@ def play_out(start: Start, work: Workspace, first: Policy, second: Policy) -> in
     while True:
         if now > 0 or last == 0 or not (first.has_opening and second.has_opening):
             look(start, work, now)
-            stops = now == last or (now > 0 and is_decided(work.tallies[now, 0], work.tallies[now, 1]))
+            stops = now >= last or (now > 0 and _is_as_good_as_over(start, work, now))
             if stops or work.judged[now]:
                 work.odds[now] = odds_now(start, work, now)
             if stops:
                 return now
         for side in range(2):
-            policy = first if side == 0 else second
+            policy, work.counts[side] = first if side == 0 else second, 0
             if now > 0 or not policy.has_opening:
+                _keep_back(timeline, now, side, policy.opening)
                 think(start, work, now, side, policy)
         for side in range(2):
-            policy, orders, count = first if side == 0 else second, work.orders[side], work.counts[side]
-            if now == 0 and policy.has_opening:
-                orders, count = policy.opening, len(policy.opening)
-            launch(start, timeline, now, side, orders, count)
+            _send_what_is_due(start, timeline, now, side, work.orders[side, : work.counts[side]], 0)
+            _send_what_is_due(start, timeline, now, side, (first if side == 0 else second).opening, now)
         play_turn(start, timeline, now, 0, 0)
         now += 1
+
+
+@helper
+def _is_as_good_as_over(start: Start, work: Workspace, now: int) -> bool:
+    if min(_ships(work, now, 0), _ships(work, now, 1)) == _WIPED_OUT:
+        return True
+    return start.turns_left - now > TO_THE_END and is_decided(work.tallies[now, 0], work.tallies[now, 1])
 
 
 @helper
@@ -126,9 +135,7 @@ def look(start: Start, work: Workspace, now: int) -> None:
 def odds_now(start: Start, work: Workspace, now: int) -> float:
     """The value network's verdict on what was last looked at."""
     slot = now % len(work.seen.planets)
-    return judge(
-        work.value, work.seen.overviews[slot], work.seen.planets[slot], len(start.nearest), work.scratch.planet_units
-    )
+    return judge(work.value, work.seen.overviews[slot], work.seen.planets[slot], len(start.nearest), work.hidden)
 
 
 @helper
@@ -153,20 +160,6 @@ def think(start: Start, work: Workspace, now: int, side: int, policy: Policy) ->
     work.counts[side] = redistribute(start, work.timeline, mover, leads, seen.around, scratch, safety, orders, count)
 
 
-@helper
-def launch(start: Start, timeline: Timeline, now: int, side: int, orders: Ints, count: int) -> None:
-    """Carry out those of the first `count` orders that have no delay."""
-    for k in range(count):
-        if orders[k, DELAY] == 0:
-            send(start, timeline, now, side, orders[k, FROM], orders[k, TO], orders[k, COUNT])
-
-
-@helper
-def send(start: Start, timeline: Timeline, now: int, side: int, source: int, target: int, ships: int) -> None:
-    timeline.ships[0, source] -= ships
-    timeline.arrivals[side, now + start.distance[source, target], target] += ships
-
-
 def first_orders(start: Start, work: Workspace, side: int, policy: Policy) -> Ints:
     """What `policy` would order at the start, for now and later. The workspace's next use overwrites them."""
     _think_first(start, work, side, policy)
@@ -182,54 +175,63 @@ def _think_first(start: Start, work: Workspace, side: int, policy: Policy) -> No
 
 
 class Cells(NamedTuple):
-    """Playouts to be made, by [playout], and what comes of them."""
+    """Playouts to be made, by [playout], and what comes of them. Each figure is a mean over the judged turns."""
 
     moves: Ints  # by [playout, side]: the row and the column
     seeds: Ints
-    odds: Floats  # the value network's mean over the judged turns: infinite if a player won, and 0 after a draw
+    odds: Floats  # by the value network: infinite if a player won, and 0 after a draw
+    material: Floats
+
+
+class Sequel(NamedTuple):
+    """How both sides play on after a cell's moves."""
+
+    policy: Policy
+    opponents: Weights  # by [opponent]: the policies that take turns to play for player 2
+    replies: int  # player 2 takes the best of this many draws, each judged by a playout in the workspace `glance`
+    glance: Workspace
 
 
 @nonallocating_kernel
-def play_cells(start: Start, work: Workspace, plans: tuple[Plans, Plans], policy: Policy, cells: Cells) -> None:
-    """Play both moves of each cell in full, future orders included, with the fast policy doing the rest."""
+def play_cells(start: Start, work: Workspace, plans: tuple[Plans, Plans], sequel: Sequel, cells: Cells) -> None:
     for k in range(len(cells.odds)):
-        row, col = plans[0].spans[cells.moves[k, 0]], plans[1].spans[cells.moves[k, 1]]
-        moves = plans[0].orders[row[BEGIN] : row[END]], plans[1].orders[col[BEGIN] : col[END]]
-        seeded = Policy(policy.weights, policy.temperature, cells.seeds[k], policy.bias, 0, False, policy.opening, 0)
-        cells.odds[k] = _play_cell(start, work, moves, seeded)
+        seed, opponent = cells.seeds[k], sequel.opponents[cells.seeds[k] % len(sequel.opponents)]
+        first = _opening_with(plans[0], cells.moves[k, 0], sequel.policy, sequel.policy.weights, seed)
+        second, least = _opening_with(plans[1], cells.moves[k, 1], sequel.policy, opponent, seed), np.inf
+        for draw in range(sequel.replies if sequel.replies > 1 else 0):
+            reply = _opening_with(plans[1], cells.moves[k, 1], sequel.policy, opponent, seed + (draw << 32))
+            odds = sequel.glance.odds[play_out(start, sequel.glance, first, reply)]
+            if odds < least:
+                second, least = reply, odds
+        cells.odds[k], cells.material[k] = _verdict(start, work, play_out(start, work, first, second))
 
 
 @helper
-def _play_cell(start: Start, work: Workspace, moves: tuple[Ints, Ints], policy: Policy) -> float:
-    """Play until the game ends, or until the tallies are full."""
-    timeline, odds, looks = work.timeline, 0.0, 0
-    reset(start, timeline)
-    for now in range(len(work.tallies)):
-        first, second = _ships(timeline, now, 0), _ships(timeline, now, 1)
-        if now >= start.turns_left or min(first, second) == _WIPED_OUT:
-            return 0.0 if first == second else (first - second) * np.inf
-        if now > 0:
-            look(start, work, now)
-            if work.judged[now]:
-                odds, looks = odds + odds_now(start, work, now), looks + 1
-        for side in range(2):
-            work.counts[side] = 0  # the first turn is the moves' alone
-            if 0 < now < len(work.tallies) - 1:
-                _keep_back(timeline, now, side, moves[side])
-                think(start, work, now, side, policy)
-        for side in range(2):
-            launch(start, timeline, now, side, work.orders[side], work.counts[side])
-            _send_what_is_due(start, timeline, now, side, moves[side])
-        play_turn(start, timeline, now, 0, 0)
-    return odds / looks
+def _opening_with(plans: Plans, move: int, policy: Policy, weights: Weights, seed: int) -> Policy:
+    orders = plans.orders[plans.spans[move, BEGIN] : plans.spans[move, END]]
+    return Policy(weights, policy.temperature, seed, policy.bias, policy.bias_turns, True, orders, policy.bias_from)
 
 
 @helper
-def _ships(timeline: Timeline, now: int, side: int) -> int:
-    """All of the side's ships, or _WIPED_OUT."""
-    held = load(timeline.owner, (0,)) == side + 1
-    ships = total(where(held, load(timeline.ships, (0,)), 0) + in_flight(timeline, now, side))
-    return ships if ships > 0 or any_lane(held) else _WIPED_OUT
+def _verdict(start: Start, work: Workspace, last: int) -> tuple[float, float]:
+    """The odds and the material of a playout. One that stopped early keeps those of its `last` turn."""
+    odds = ahead = looks = 0.0
+    for judged in range(len(work.judged)):
+        if work.judged[judged]:
+            turn = min(judged, last)
+            odds, looks = odds + work.odds[turn], looks + 1
+            ahead += material(work.tallies[turn, 0], work.tallies[turn, 1], start.turns_left - turn)
+    first, second = _ships(work, last, 0), _ships(work, last, 1)
+    if last >= start.turns_left or min(first, second) == _WIPED_OUT:
+        odds = 0.0 if first == second else (first - second) * np.inf
+    return odds / looks, ahead / looks
+
+
+@helper
+def _ships(work: Workspace, now: int, side: int) -> int:
+    """All of the side's ships on the turn that was last looked at, or _WIPED_OUT."""
+    ships = work.tallies[now, side]["ships"]
+    return ships if ships > 0 or any_lane(load(work.timeline.owner, (0,)) == side + 1) else _WIPED_OUT
 
 
 @helper
@@ -243,9 +245,11 @@ def _keep_back(timeline: Timeline, now: int, side: int, orders: Ints) -> None:
 
 
 @helper
-def _send_what_is_due(start: Start, timeline: Timeline, now: int, side: int, orders: Ints) -> None:
+def _send_what_is_due(start: Start, timeline: Timeline, now: int, side: int, orders: Ints, delay: int) -> None:
     """An order sends what it can: fewer ships if too few are left, and none from a planet that was lost."""
     for k in range(len(orders)):
-        source = orders[k, FROM]
-        if orders[k, DELAY] == now and timeline.owner[0, source] == side + 1:
-            send(start, timeline, now, side, source, orders[k, TO], min(orders[k, COUNT], timeline.ships[0, source]))
+        source, target = orders[k, FROM], orders[k, TO]
+        if orders[k, DELAY] == delay and timeline.owner[0, source] == side + 1:
+            ships = min(orders[k, COUNT], timeline.ships[0, source])
+            timeline.ships[0, source] -= ships
+            timeline.arrivals[side, now + start.distance[source, target], target] += ships
