@@ -1,4 +1,4 @@
-"""Draw the pictures of the main job, for the README and the tutorial: python docs/draw_compare.py"""
+"""Draw the pictures in the README and the manual: python docs/draw_compare.py"""
 
 import doctest
 import textwrap
@@ -44,5 +44,11 @@ def draw_planet_wars():
     save(figure, "planetwars.png")
 
 
+def draw_the_bluff():
+    ax = gt.plot.game_tree(gt.solve(gt.read_game(DOCS.parent / "data/games/bluff.efg"), exact=True))
+    save(ax.figure, "bluff.png")
+
+
 draw_the_readmes_game()
+draw_the_bluff()
 draw_planet_wars()

@@ -1,8 +1,10 @@
 """The public widgets: pictures that respond, for Jupyter. They need ipywidgets: `pip install ipywidgets`."""
 
 import collections
+import contextlib
 import random
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 
 import ipywidgets as ui
@@ -16,6 +18,7 @@ from gametheory.games.commentary import commentary
 from gametheory.games.duelling import Duel
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
+from gametheory.matrix.payoffs import cell_name
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats
@@ -23,6 +26,7 @@ from gametheory.plot.matrices import envelope, heat_map
 from gametheory.plot.search_trees import TreeLayout
 from gametheory.search.alphabeta.search import SearchResult, alphabeta
 from gametheory.search.alphabeta.tree import Node
+from gametheory.teaching.numerals import plain, readings
 from gametheory.views import to_html
 from gametheory.views.markup import image, text
 from gametheory.views.searches import tree_picture
@@ -30,12 +34,13 @@ from gametheory.views.searches import tree_picture
 __all__ = ["drag_strategy", "edit_payoffs", "play_duel", "play_matrix", "step_through"]
 
 _MOST_MOVES = 12
+_STEP = 0.01
 _NOT_RUN = "Run this cell to use the controls."
 _SLIDER = {"max_width": "calc(100% - 4px)"}
 
 
 def edit_payoffs(game: GameLike) -> ui.VBox:
-    """Type in a cell, such as 3, 0.5 or 1/3, and watch the equilibrium move.
+    """Type in a cell, such as 3, 0.5, 1/3 or 95%, and watch the equilibrium move.
 
     Args:
         game: A game of up to 12 moves a side.
@@ -53,12 +58,11 @@ def edit_payoffs(game: GameLike) -> ui.VBox:
 
     def update(_: object = None) -> None:
         try:
-            edited = MatrixGame([[box.value for box in row] for row in boxes], game.rows, game.cols, title=game.title)
+            typed = [[_read(box, cell_name(i, j)) for j, box in enumerate(row)] for i, row in enumerate(boxes)]
+            solution = solve(MatrixGame(typed, game.rows, game.cols, title=game.title), exact=True)
+            result.value = _fitted(_shown(solution), _envelope(solution) if game.shape[0] == 2 else "")
         except GameError as error:
             result.value = text(error)
-            return
-        solution = solve(edited, exact=True)
-        result.value = _fitted(_shown(solution), _envelope(solution) if game.shape[0] == 2 else "")
 
     cells = [ui.Label(), *map(_label, game.cols)]
     for label, row in zip(game.rows, boxes, strict=True):
@@ -72,7 +76,7 @@ def edit_payoffs(game: GameLike) -> ui.VBox:
 
 
 def drag_strategy(game: GameLike) -> ui.VBox:
-    """Drag the row player's strategy, and see the best reply to it.
+    """Drag the row player's strategy, or type a probability such as 4/11, and see the best reply to it.
 
     Args:
         game: A game of up to 12 moves a side.
@@ -86,14 +90,15 @@ def drag_strategy(game: GameLike) -> ui.VBox:
     """
     game, result = _small(game), ui.HTML()
     solution, two_rows = solve(game), game.shape[0] == 2
-    sliders = [
-        ui.FloatSlider(0.5, min=0, max=1, step=0.01, layout=_SLIDER) for _ in game.rows[: 1 if two_rows else None]
-    ]
+    controls = [_Weight(label) for label in game.rows[: 1 if two_rows else None]]
 
     def update(_: object = None) -> None:
-        weights = np.array(
-            [sliders[0].value, 1 - sliders[0].value] if two_rows else [slider.value for slider in sliders]
-        )
+        try:
+            typed = [control.read() for control in controls]
+        except GameError as error:
+            result.value = text(error)
+            return
+        weights = np.array([typed[0], 1 - typed[0]] if two_rows else typed)
         if not weights.sum():
             result.value = "Give some move a weight."
             return
@@ -106,10 +111,10 @@ def drag_strategy(game: GameLike) -> ui.VBox:
         )
         result.value = _fitted(_paragraph(outcome), _envelope(solution, mix[0]) if two_rows else "")
 
-    for slider in sliders:
-        slider.observe(update, "value")
+    for control in controls:
+        control.box.observe(update, "value")
     update()
-    rows = [_row(_label(label, "200px"), slider) for label, slider in zip(game.rows, sliders, strict=False)]
+    rows = [_row(_label(control.label, "200px"), control.slider, control.box) for control in controls]
     return _Live([*rows, result], lambda: result.value + ("" if two_rows else _heat_map(game)))
 
 
@@ -234,6 +239,42 @@ def play_matrix(game: GameLike, seed: int | None = None) -> ui.VBox:
 
     buttons = [_button(name, partial(play, row)) for row, name in display.Names(game.rows, 1).items()]
     return _Live([ui.HTML(_fitted(_shown(game))), opponent, _row(*buttons), report], lambda: _heat_map(game))
+
+
+class _Weight:
+    """A slider with a box, which holds the weight. A slider's own readout would take a typed 4/11 for 4."""
+
+    def __init__(self, label: object) -> None:
+        self.label = label
+        self.slider = ui.FloatSlider(0.5, min=0, max=1, step=_STEP, readout=False, layout=_SLIDER)
+        self.box = ui.Text("0.5", continuous_update=False, layout={"width": "90px"})
+        self.slider.observe(self._dragged, "value")
+        self.box.observe(self._typed, "value")
+        self._latest = 0.5
+
+    def read(self) -> float:
+        if not 0 <= (weight := _read(self.box, self.label)) <= 1:
+            raise GameError(f"{self.label}: give a number from 0 to 1, such as 0.4, 4/11 or 40%, not {self.box.value}")
+        return float(weight)
+
+    def _typed(self, _: object) -> None:
+        with contextlib.suppress(GameError):  # the widget says what is wrong
+            self._latest = self.slider.value = self.read()
+
+    def _dragged(self, _: object) -> None:
+        if abs(self.slider.value - self._latest) > 0.51 * _STEP:  # and not just the browser's snap to a step
+            self.box.value = f"{self.slider.value:.2f}"
+
+
+def _read(box: ui.Text, place: object) -> Fraction:
+    """A number in any form that an exercise's check takes as a numeral."""
+    try:
+        found = sorted({reading.value for reading in readings(plain(box.value))})
+    except GameError as error:
+        raise GameError(f"{place}: {error if box.value.strip() else 'type a number'}") from None
+    if found[1:]:
+        raise GameError(f"{place}: {box.value} may mean {' or '.join(display.together(*map(float, found)))}")
+    return found[0]
 
 
 class _Live(ui.VBox):

@@ -36,7 +36,7 @@ def test_planet_wars_playouts_give_a_chance_of_winning(run):
     result = gt.compare(pw.example(), 4, evaluate=pw.playouts(200, seed=3))
     printed = " ".join(run("compare", "--candidates", 4, "--playouts", 200, "--seed", 3).stdout.split())
     assert result.headline() in printed
-    assert f"chance of winning is {(1 + result.value) / 2:.1%}" in printed
+    assert f"chance of winning is about {(1 + result.value) / 2:.0%}" in printed
     assert "ships that player 1 gains" not in printed
 
 

@@ -65,6 +65,15 @@ def test_choosing_a_row_or_a_column_shows_that_move(page, comparison, width):
     assert fits(page)
 
 
+def test_the_map_and_its_matrix_fit_a_laptops_window(page, comparison):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.set_content(f'<!DOCTYPE html><div style="width:830px">{comparison._repr_html_()}</div>')  # as in JupyterLab
+    boxes = page.locator(".gt-moves img:visible, .gt-list, .gt-matrix table").evaluate_all(BOXES)
+    assert max(box["bottom"] for box in boxes) - min(box["top"] for box in boxes) < 690  # its bars take the rest
+    assert max(box["right"] for box in boxes) < 840
+    assert boxes[0]["height"] >= 380
+
+
 def test_every_move_in_the_matrix_is_in_words(page):
     def own(position, player):
         return [[], [(player, 0, 91)], [(player, 0, 20), (player, 0, 75, 2)]]
@@ -93,7 +102,7 @@ def open_replay(page, replay, folder):
 def test_a_replay_fits_a_phone_and_keeps_names_as_text(page, replay, tmp_path):
     open_replay(page, replay, tmp_path)
     page.locator("#turn").fill("20")
-    expect(page.locator("#sides")).to_contain_text(f"{NAME}: {replay[20].total_ships(1)} ships")
+    expect(page.locator("#sides")).to_contain_text(f"{NAME} (player 1): {replay[20].total_ships(1)} ships")
     expect(page.locator("circle")).to_have_count(len(replay.start.planets))
     assert fits(page)
     assert all(box["bottom"] <= PHONE["height"] for box in page.locator("button, input").evaluate_all(BOXES))
@@ -124,6 +133,20 @@ def test_keys_and_buttons_step_at_once_and_play_restarts_from_the_end(page, repl
     page.keyboard.press("Space")
     page.clock.run_for(450)
     assert is_at(2)
+
+
+def test_a_replay_of_a_bot_against_itself_gives_the_side_and_the_true_turns(browser, page, tmp_path):
+    start = pw.parse("P 0 0 1 5 1\nP 3 0 2 90 5", turn=40, last_turn=43)
+    replay = gt.play_game(*[gt.bot(lambda position: [], name="idle")] * 2, start)
+    result = "idle v idle: idle (player 2) won after 3 turns, from turn 40 to turn 43"
+    assert repr(replay) == result
+    open_replay(page, replay, tmp_path)
+    expect(page.locator("#count")).to_have_text("turn 40 of 43")
+    assert "JavaScript" not in page.inner_text("body")
+    with browser.new_page(java_script_enabled=False) as bare:
+        open_replay(bare, replay, tmp_path)
+        assert bare.inner_text("body").startswith(f"{result}\n\nThis replay needs JavaScript")
+        assert not bare.locator("#play").is_visible()
 
 
 def test_fleets_lie_above_planets_and_point_to_their_targets(page, replay, tmp_path):

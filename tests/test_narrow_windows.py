@@ -1,6 +1,7 @@
 """Views in a browser 400 px wide, with long and non-Latin labels, in JupyterLab's light and dark themes."""
 
 import functools
+import re
 import sys
 from pathlib import Path
 
@@ -34,6 +35,16 @@ def view(name):
     if name == "tree":
         return gt.alphabeta(gt.games.tree({label: [1234, 1231] for label in LABELS}), tree=True)._repr_html_()
     return {"matrix": gt.as_game, "solution": gt.solve, "comparison": gt.compare}[name](game)._repr_html_()
+
+
+def test_a_working_with_long_labels_hides_no_column_and_no_leaf(page):
+    game = gt.MatrixGame([[3, -1, 0], [-2, 4, 1], [0, 1, 2]], LABELS[::2], LABELS[::-2])
+    tree = gt.games.tree({label: dict(zip(LABELS[::2], [3, 5, 4], strict=True)) for label in LABELS[:2]})
+    typeset = re.sub(r"\\\(\\displaystyle|\\\)", "", gt.teaching.working(game)[:2]._repr_html_())
+    page.set_viewport_size({"width": 700, "height": 800})
+    page.set_content(typeset + gt.teaching.unsolved(tree)._repr_html_())
+    assert page.evaluate("[...document.querySelectorAll('div')].every(e => e.scrollWidth <= e.clientWidth + 1)")
+    assert page.locator("img").evaluate("image => image.naturalWidth") < 700
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

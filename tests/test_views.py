@@ -144,10 +144,10 @@ def test_text_and_html_say_the_same():
             assert " ".join(line.split()) in " ".join(page.split())
 
 
-def report(result, width=80, **options):
+def report(result, width=80):
     with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(io.StringIO()) as printed:
         patch.setenv("COLUMNS", str(width))
-        reports.print_comparison(result, **options)
+        reports.print_comparison(result)
     return printed.getvalue()
 
 
@@ -170,9 +170,8 @@ def test_the_terminal_shows_a_matrix_at_its_own_scale(payoffs):
 
 
 def test_the_terminal_names_the_units_and_says_that_it_rounds():
-    assert "12 x 12: ships that player 1 gains\n" in report(gt.compare(pw.example()), units="ships")
-    fractional = gt.compare(np.random.default_rng(0).normal(size=(3, 3)))
-    assert "3 x 3: ships that player 1 gains, rounded\n" in report(fractional, units="ships")
+    assert "12 x 12: ships that player 1 gains\n" in report(gt.compare(pw.example()))
+    assert "3 x 3: payoffs to player 1, rounded\n" in report(gt.compare(np.random.default_rng(0).normal(size=(3, 3))))
 
 
 def test_a_narrow_terminal_breaks_the_matrix_between_columns_and_not_digits():

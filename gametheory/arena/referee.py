@@ -195,7 +195,7 @@ def _ask(
     rules, choices, faults = replay.rules, [], {}
     for player in movers:
         shown, seen_as = rules.view(position, player)
-        bot, turn = bots[player - 1], len(replay.moves) + 1
+        bot, turn = bots[player - 1], replay.first_turn + len(replay.moves) + 1
         try:
             began = time.perf_counter()
             move = contestants[player].move(shown, seen_as)
@@ -204,7 +204,7 @@ def _ask(
         except (ForfeitError, IllegalMoveError) as fault:
             if not bot.can_forfeit:
                 raise IllegalMoveError(f"{bot.name} cannot move on turn {turn}: {fault}") from fault
-            faults[player] = f"{bot.name} forfeits on turn {turn}: {fault}"
+            faults[player] = f"{replay.sides[player - 1]} forfeits on turn {turn}: {fault}"
         except Exception as error:
             if isinstance(error, GameError) or not bot.calls_users_code:
                 raise

@@ -46,6 +46,17 @@ class Replay(Generic[State]):
             positions.append(self.rules.follow(positions[-1], record))
         return positions
 
+    @property
+    def first_turn(self) -> int:
+        """The turn of `replay[0]`. It is above 0 for a Planet Wars game that starts part of the way through."""
+        return self.rules.turns_before(self.start)
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """The names, each with its side if they are the same."""
+        first, second = self.names
+        return (f"{first} (player 1)", f"{second} (player 2)") if first == second else self.names
+
     def __len__(self) -> int:
         return len(self.moves) + 1
 
@@ -59,7 +70,7 @@ class Replay(Generic[State]):
         """What was played from position number `step`."""
         position = self.positions[step]
         moves = self.rules.moves_in(position, self.moves[step])
-        said = [f"{self.names[player - 1]}: {self.rules.describe(position, move)}" for player, move in moves.items()]
+        said = [f"{self.sides[player - 1]}: {self.rules.describe(position, move)}" for player, move in moves.items()]
         return "; ".join(said) or "chance"
 
     def to_html(self, path: str | PathLike[str]) -> None:
@@ -71,7 +82,9 @@ class Replay(Generic[State]):
         return self.rules.to_playback(self.positions, self.winner)
 
     def __repr__(self) -> str:
-        first, second = self.names
-        result = {None: "unfinished", 0: "a draw", 1: f"{first} won", 2: f"{second} won"}[self.winner]
+        result = {None: "unfinished", 0: "a draw", 1: f"{self.sides[0]} won", 2: f"{self.sides[1]} won"}[self.winner]
+        length = f"{len(self.moves)} turns"
+        if self.first_turn:
+            length += f", from turn {self.first_turn} to turn {self.first_turn + len(self.moves)}"
         reason = f" ({self.forfeit})" if self.forfeit else f" (stopped {self.stopped})" * bool(self.stopped)
-        return f"{first} v {second}: {result} after {len(self.moves)} turns{reason}"
+        return f"{' v '.join(self.names)}: {result} after {length}{reason}"

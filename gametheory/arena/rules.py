@@ -87,6 +87,10 @@ class Rules(ABC, Generic[State, Choice]):
         """The rules for a game between bots that bring these move generators."""
         return self
 
+    def turns_before(self, start: State) -> int:
+        """How many turns had been played at the start, if the game counts them."""
+        return 0
+
     def needs_player(self, start: State) -> bool:
         """Whether a bot cannot tell from the position alone which player it is."""
         return False

@@ -55,7 +55,7 @@ def compare(
     """Score a position into a payoff matrix, and set its value V beside alpha-beta's."""
     from gametheory.arena.options import by_name, parse_options
     from gametheory.cli.games import thing_to_compare, users_object
-    from gametheory.cli.reports import print_chance_of_winning, print_comparison
+    from gametheory.cli.reports import print_comparison
 
     if depth != "end" and not depth.isdecimal():
         raise GameError(f"--depth is a whole number of turns, or end, not {depth!r}")
@@ -84,9 +84,7 @@ def compare(
     if as_json:
         print(json.dumps(result.to_dict(), default=float))
     else:
-        print_comparison(result, units="ships" if is_planet_wars and evaluator is None else "")
-        if is_planet_wars and playouts is not None:
-            print_chance_of_winning(result)
+        print_comparison(result)
 
 
 @app.command()

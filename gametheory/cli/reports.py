@@ -14,8 +14,7 @@ _MOST_SHOWN = 12
 _WIDEST_NAME = 10
 
 
-def print_comparison(result: Comparison, units: str = "") -> None:
-    """`units` is what the payoffs count, such as "ships"."""
+def print_comparison(result: Comparison) -> None:
     game, choices = result.matrix, result.choices
     chosen = [display.support(choice.strategy)[0] for choice in choices]
     rows = Side(1, game.rows, result.row, _MOST_SHOWN, chosen, _WIDEST_NAME)
@@ -26,8 +25,7 @@ def print_comparison(result: Comparison, units: str = "") -> None:
         _print([display.one_line(game.title) if result.position is None else str(result.position), ""])
     _print_moves(rows)
     _print_moves(cols)
-    gains = f"{units} that player 1 gains" if units else "payoffs to player 1"
-    heading = f"Payoff matrix, {game.shape[0]} x {game.shape[1]}: {gains}"
+    heading = f"Payoff matrix, {game.shape[0]} x {game.shape[1]}: {result.reach.measure}"
     if result.estimate:
         heading += ", as means of samples"
     if part.is_rounded:
@@ -39,13 +37,6 @@ def print_comparison(result: Comparison, units: str = "") -> None:
     _print_in_bands(_choices(result, part), part.show, gap=2)
     _print(result.blocks()[:1], part.show, bold=True)
     _print([*result.verdict()])
-
-
-def print_chance_of_winning(result: Comparison) -> None:
-    """For cells that run from -1, a loss, to 1, a win."""
-    chance, low, high = display.shares([(1 + value) / 2 for value in (result.value, *result.interval)])
-    meaning = f"A payoff of -1 is a loss and 1 a win, so player 1's chance of winning is {chance} ({low} to {high})."
-    _print([f"{meaning} The interval covers the error of sampling, and not that of the playouts' model."])
 
 
 def _print(blocks: list[display.Block], show: display.Numerals | None = None, bold: bool = False) -> None:

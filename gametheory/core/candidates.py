@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gametheory._runtime.kernel import is_ours
 from gametheory.core.checks import checked_move
-from gametheory.core.evaluators import BY_SCORE, evaluated_matrix
+from gametheory.core.evaluators import BY_SCORE, PAYOFFS, evaluated_matrix
 from gametheory.core.protocols import (
     Evaluator,
     Move,
@@ -44,6 +44,7 @@ class Candidates:
         most: The most moves a side. A game's own list is cut short only at the `root`.
         root: The position that the search starts from.
         nodes: If it is a dict, each position is asked about only once, so that several searches agree.
+        measure: What the cells measure, in words.
     """
 
     moves: MoveGenerator | None = None
@@ -53,6 +54,7 @@ class Candidates:
     most: int | None = None
     root: UsersPosition = None
     nodes: dict[Hashable, "_Node"] | None = None
+    measure: str = PAYOFFS
 
     @staticmethod
     def of(position: Position) -> "Candidates":

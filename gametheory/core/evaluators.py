@@ -11,6 +11,11 @@ from gametheory.core.probe import throws
 from gametheory.core.protocols import Evaluator, Move, UsersPosition, describe, name_of, reward_of, throws_dice
 from gametheory.errors import GameError
 
+# What values measure, for results to say. A built-in evaluator names its own in the attribute `measure`.
+PAYOFFS = "payoffs to player 1"
+EVALUATORS_PAYOFFS = "the evaluator's payoffs to player 1"
+EXPECTED_RESULT = "player 1's expected result, from -1 (a loss) to 1 (a win)"
+
 
 def each_position(value: Callable[[UsersPosition], float]) -> Evaluator:
     """An evaluator that scores the position after each pair of moves by one function.

@@ -7,7 +7,7 @@ from gametheory.core.batched import Batched
 from gametheory.core.candidates import ALL_MOVES, Candidates
 from gametheory.core.candidates import own_position as own_position
 from gametheory.core.checks import refuse_to_peek
-from gametheory.core.evaluators import BY_SCORE
+from gametheory.core.evaluators import BY_SCORE, EVALUATORS_PAYOFFS
 from gametheory.core.grown_moves import Grower, GrownMoves
 from gametheory.core.protocols import (
     Evaluator,
@@ -52,7 +52,7 @@ def candidates_for(
     if offers(position, "default_parts"):
         own = position.default_parts(most, settings)
         chosen = Candidates(moves or own.moves, evaluate or own.evaluate, own.score, own.is_over, most, position)
-        default_moves = own.moves
+        chosen, default_moves = replace(chosen, measure=own.measure), own.moves
     else:
         if settings is not None:
             raise GameError(f"{type(position).__name__} takes no settings")
@@ -61,6 +61,8 @@ def candidates_for(
             return ALL_MOVES
         chosen = Candidates(moves, _playing_on(position, moves, evaluate), most=most, root=position)
         default_moves = None
+    if evaluate is not None:
+        chosen = replace(chosen, measure=getattr(evaluate, "measure", EVALUATORS_PAYOFFS) or chosen.measure)
     if isinstance(moves, GrownMoves):
         return replace(chosen, moves=_grower(moves, replace(chosen, moves=moves.start or default_moves)))
     return chosen

@@ -1,13 +1,13 @@
 """The part of a payoff matrix that fits a page, a terminal or a figure: its moves, margins and numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gametheory.display.blocks import support
 from gametheory.display.labels import Names
-from gametheory.display.numerals import Computed, Number, Numerals, shares
+from gametheory.display.numerals import Computed, Number, Numerals, Sampled, shares
 
 
 class Side:
@@ -36,12 +36,14 @@ class Excerpt:
     """The cells where the moves shown meet. The margins `row_min` and `col_max` are those of the whole matrix.
 
     `show` writes them together with the numbers `beside`, such as a headline's. `error` is how far off a cell may be.
+    Beside a value that rests on samples, the cells are rounded as that is.
     """
 
     def __init__(
-        self, payoffs: NDArray, rows: Side, cols: Side, beside: Iterable[Number] = (), error: float = 0.0
+        self, payoffs: NDArray, rows: Side, cols: Side, beside: Sequence[Number] = (), error: float = 0.0
     ) -> None:
         self.payoffs, self.rows, self.cols, self._error = payoffs, rows, cols, error
+        self._places = next((number.places for number in beside if isinstance(number, Sampled)), None)
         self.row_min, self.col_max = payoffs.min(axis=1), payoffs.max(axis=0)
         cells = payoffs[np.ix_(rows.shown, cols.shown)].flat
         shown = [*cells, *self.row_min[rows.shown], *self.col_max[cols.shown], self.row_min.max(), self.col_max.min()]
@@ -54,11 +56,17 @@ class Excerpt:
     def is_whole(self) -> bool:
         return self.payoffs.shape == (len(self.rows.shown), len(self.cols.shown))
 
+    @property
+    def is_sampled(self) -> bool:
+        return self._places is not None
+
     def is_played(self, i: int, j: int) -> bool:
         return i in self.rows.played and j in self.cols.played
 
     def number(self, payoff: Number) -> Number:
         """Floats that agree to 14 figures count as one, as 0.1 + 0.2 and 0.3 do, unless all are so close."""
+        if self._places is not None:
+            return Sampled(float(payoff), self._places)
         if not isinstance(payoff, float | np.floating):
             return payoff
         value = float(str(payoff))  # 0.1 in single precision is still 0.1

@@ -35,6 +35,23 @@ class Computed(float):
         return Computed(-float(self), self.error)
 
 
+class Sampled(float):
+    """A float that rests on samples. It is written to `places` decimals, even if it then reads as another."""
+
+    places: int
+
+    def __new__(cls, value: float, places: int = 0) -> Self:
+        number = super().__new__(cls, value)
+        number.places = places
+        return number
+
+
+def sampled(value: Number, interval: tuple[float, float]) -> Number:
+    """A number to be rounded to its sampling error: to two figures of the interval's width, if that has one."""
+    width = interval[1] - interval[0]
+    return Sampled(float(value), max(0, 1 - math.floor(math.log10(width)))) if 0 < width < math.inf else value
+
+
 def computed(value: Number, among: NDArray) -> Number:
     """A float that is a sum or an average of the payoffs `among`, with the rounding error that this leaves."""
     if isinstance(value, Rational):
@@ -48,7 +65,7 @@ class Numerals:
 
     Whole numbers, Fractions and short decimals are written in full. Any other is rounded to three decimals or to
     `figures`, whichever shows more. It gets further digits until it reads neither as another of the numbers, nor as
-    a round number that it is not.
+    a round number that it is not. A `Sampled` number is the exception, since its further digits are noise.
 
     Example:
         >>> values = [100.0, 0.04, Fraction(1, 2), 2 / 3, 0.66671234, 99.9999999]
@@ -59,7 +76,8 @@ class Numerals:
     def __init__(self, values: Iterable[Number] = (), figures: int = 3) -> None:
         self._figures = figures
         self._known: list[Fraction] = []
-        for value in sorted(filter(_is_finite, values), key=_error):
+        known = (value for value in values if _is_finite(value) and not isinstance(value, Sampled))
+        for value in sorted(known, key=_error):
             if (meant := self._meant(value)) not in self._beside(meant):
                 bisect.insort(self._known, meant)
 
@@ -70,6 +88,8 @@ class Numerals:
 
     def decimal(self, value: Number) -> str:
         """A finite number in decimals, even if it is a Fraction."""
+        if isinstance(value, Sampled):
+            return f"{value:z.{value.places}f}"
         meant = self._meant(value)
         if meant.denominator == 1 and abs(meant) < 10**16:
             return str(meant)

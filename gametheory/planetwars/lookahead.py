@@ -15,6 +15,7 @@ from gametheory.planetwars.rules.arrays import Floats
 from gametheory.planetwars.rules.position import Position
 
 DEFAULT_CANDIDATES = 12
+_MEASURE = "ships that player 1 gains"
 
 
 class Forecaster:
@@ -36,7 +37,7 @@ class Forecaster:
 
     @property
     def parts(self) -> Candidates:
-        return Candidates(self.moves, self.evaluate, self.score, lambda state: state.is_over)
+        return Candidates(self.moves, self.evaluate, self.score, lambda state: state.is_over, measure=_MEASURE)
 
     def moves(self, state: Position, player: int) -> Sequence[Move]:
         if state.is_over:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import count
 
 from matplotlib.axes import Axes
@@ -26,12 +27,17 @@ _BEND = 0.16  # how far along a branch it turns level
 _LANES_WIDTH = 0.2
 _LEAF_INSET = 0.22  # keeps leaves and their payoffs clear of the dashed lines
 _LARGEST_DENOMINATOR = 36
+_ROUNDING = 1e-12  # of a probability, as a solver leaves it
+_WIDEST_MOVE = 18
 _Point = tuple[float, float]
 _Mixes = Mapping[InformationSet, Sequence[Number]]
 
 
-def can_draw(game: ExtensiveGame) -> bool:
-    return _leaves(game) <= MOST_LEAVES and _levels(game) <= MOST_LEVELS
+def why_not_drawn(game: ExtensiveGame) -> str | None:
+    for count_of, most, parts in (_leaves, MOST_LEAVES, "leaves"), (_levels, MOST_LEVELS, "levels"):
+        if (number := count_of(game)) > most:
+            return f"a drawing is limited to {most} {parts}, and this tree has {number:,}"
+    return None
 
 
 def size_of(game: ExtensiveGame) -> tuple[float, float]:
@@ -51,7 +57,7 @@ def game_tree(thing: Position | TreeSolution, ax: Axes | None = None) -> Axes:
 
     Args:
         thing: A tree or a position, with at most 64 leaves and 12 levels. Given its solution, each move also shows
-            its probability.
+            its probability, and those that are never played are grey.
         ax: The axes to draw on. By default, new ones.
 
     Returns:
@@ -62,20 +68,23 @@ def game_tree(thing: Position | TreeSolution, ax: Axes | None = None) -> Axes:
         >>> ax = gt.plot.game_tree(gt.solve(gt.games.kuhn(), exact=True))
     """
     game = thing.game if isinstance(thing, TreeSolution) else tree_of(thing)
-    if not can_draw(game):
-        raise LimitError(f"a drawing is limited to {MOST_LEAVES} leaves and {MOST_LEVELS} levels. {game}")
+    if reason := why_not_drawn(game):
+        raise LimitError(reason)
     mixes = thing.mixes(1, reached=True) | thing.mixes(2, reached=True) if isinstance(thing, TreeSolution) else None
     ax, points = axes(ax, size_of(game)), _points(game)
     sets: dict[InformationSet, list[_Point]] = defaultdict(list)
-    show = display.Numerals(_simple(node) for node in game.nodes if not isinstance(node, InformationSet))
+    payoffs = iter(_in_one_form([node for node in game.nodes if not isinstance(node, InformationSet)]))
+    moves = [*dict.fromkeys(word for node in game.nodes if isinstance(node, InformationSet) for word in node.words)]
+    move_names = display.Names(moves, 0, _WIDEST_MOVE)
+    name_of = dict(zip(moves, move_names.values(), strict=True))
     for node, point, children in zip(game.nodes, points, game.children, strict=True):
         if isinstance(node, InformationSet):
             sets[node].append(point)
             for move, child in enumerate(children):
-                _draw_branch(ax, node, move, point, points[child], mixes)
+                _draw_branch(ax, node, move, name_of[node.words[move]], (point, points[child]), mixes)
         else:
             ax.plot(*point, "s", color=ink(), markersize=3)
-            payoff = show(_simple(node))
+            payoff = next(payoffs)
             ax.annotate(payoff, point, (6, 0), textcoords="offset points", va="center", weight="bold", size=9)
     for node, members in sets.items():
         _draw_set(ax, node, members)
@@ -84,10 +93,14 @@ def game_tree(thing: Position | TreeSolution, ax: Axes | None = None) -> Axes:
         keys.append(legend_entry(*MOVERS[CHANCE], "chance"))
     if game.has_hidden_information:
         keys.append(Line2D([], [], linestyle="--", color=NEUTRAL, label="one information set"))
-    legend_below(ax, f"Payoffs are to {plain(game.players[0], 20)}", keys)
+    note = f"Payoffs are to {plain(game.players[0], 20)}"
+    if mixes is not None:
+        keys.append(Line2D([], [], linewidth=0.6, color=NEUTRAL, label="grey: never played"))
+        note += ". A coloured move with no number is always played."
+    legend_below(ax, note, keys, columns=4 if len(keys) < 5 else 3)
     ax.set(xlim=(-0.3, _levels(game) + 0.1), ylim=(_leaves(game) - 0.4, -0.9), title=plain(game.title, 70))
     ax.set_axis_off()
-    return finished(ax)
+    return finished(ax, move_names)
 
 
 def _points(game: ExtensiveGame) -> list[_Point]:
@@ -120,15 +133,17 @@ def _lanes(game: ExtensiveGame) -> dict[Node, float]:
     return {node: lane / most for node, lane in lanes.items()}
 
 
-def _draw_branch(ax: Axes, node: InformationSet, move: int, start: _Point, end: _Point, mixes: _Mixes | None) -> None:
-    label, colour, width = plain(node.words[move], 16), ink(), 1.0
+def _draw_branch(
+    ax: Axes, node: InformationSet, move: int, name: str, ends: tuple[_Point, _Point], mixes: _Mixes | None
+) -> None:
+    (start, end), label, colour, width = ends, plain(name), ink(), 1.0
     if node.player == CHANCE:
-        chance = display.together(*map(_simple, node.probabilities))[move]
+        chance = _in_one_form(node.probabilities, _ROUNDING)[move]
         label = chance if node.words[move] == unnamed_outcome(move) else f"{label}: {chance}"
     elif mixes is not None:
         share = mixes[node][move] if node in mixes else 0
         colour, width = (MOVERS[node.player][1], 1 + 2 * float(share)) if share else (NEUTRAL, 0.6)
-        label += f": {display.together(*map(_simple, mixes[node]))[move]}" if 0 < share < 1 else ""
+        label += f": {_in_one_form(mixes[node], _ROUNDING)[move]}" if 0 < share < 1 else ""
     bend = start[0] + _BEND, end[1]
     ax.plot(*zip(start, bend, end, strict=True), color=colour, linewidth=width, zorder=1)
     ax.annotate(label, bend, (1, 3), textcoords="offset points", size=8, color=NEUTRAL if colour == NEUTRAL else ink())
@@ -150,9 +165,11 @@ def _draw_set(ax: Axes, node: InformationSet, members: list[_Point]) -> None:
         )
 
 
-def _simple(value: Number) -> Number:
-    """A simple fraction as such, and anything else in decimals. A float's last digits may be a solver's rounding."""
-    fraction = to_fraction(value)
-    if fraction.denominator <= _LARGEST_DENOMINATOR:
-        return fraction
-    return display.Computed(float(value), 1e-12 * abs(float(value)) if isinstance(value, float) else 0)
+def _in_one_form(numbers: Sequence[Number], rounding: float = 0.0) -> list[str]:
+    """All as simple fractions, if each is one to within the share `rounding` of itself. Otherwise all in decimals."""
+    exact = [*map(to_fraction, numbers)]
+    simple = [number.limit_denominator(_LARGEST_DENOMINATOR) for number in exact]
+    if all(abs(near - number) <= Fraction(rounding) * abs(number) for near, number in zip(simple, exact, strict=True)):
+        return [*map(str, simple)]
+    shown = [display.Computed(each, 1e-12 * abs(each)) if isinstance(each, float) else each for each in numbers]
+    return [*map(display.Numerals(shown).decimal, shown)]

@@ -17,11 +17,11 @@ from gametheory.display.blocks import FIRST, NEUTRAL, SECOND, SERIES, VALUE
 from gametheory.display.excerpts import Excerpt, Side
 from gametheory.errors import GameError
 from gametheory.matrix.conversion import GameLike, as_game
-from gametheory.matrix.sampled.result import Estimate, to_the_width
+from gametheory.matrix.sampled.result import Estimate
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
 from gametheory.matrix.types import Floats, Labels, Numbers
-from gametheory.plot.style import LETTER, PAYOFFS, axes, finished, ink, legend_beside, plain
+from gametheory.plot.style import LETTER, PAYOFFS, axes, finished, ink, label_points, legend_beside, plain
 from gametheory.search.comparison_result import Comparison
 
 _MOST_WRITTEN, _MOST_LABELLED, _MOST_OUTLINED = 14, 24, 64  # moves a side
@@ -50,7 +50,7 @@ def heat_map(
     row = col = None
     if isinstance(thing, Solution | Comparison | Estimate):
         game, row, col = thing.game if isinstance(thing, Solution) else thing.matrix, thing.row, thing.col
-        value = thing.value if isinstance(thing, Estimate) else thing.as_shown(thing.value)
+        value = thing.as_shown(thing.value)
     else:
         game = as_game(thing)
         value = np.asarray(game).min() / 2 + np.asarray(game).max() / 2
@@ -65,9 +65,12 @@ def heat_map(
     beside = 2 + 10 * LETTER * max(map(display.text_width, across))
     is_ours = ax is None
     ax = axes(ax, (min(max(7, beside + 3.5, beside + letters * 8 * LETTER), 20), max(5, 2 + 0.2 * len(across))))
-    norm = CenteredNorm(centre)
+    low, high = thing.interval if isinstance(thing, Estimate | Comparison) else (0.0, 0.0)
+    # Cells that differ by far less than the sampling error must not get opposite colours.
+    norm = CenteredNorm(centre, max(high - low, np.abs(np.asarray(game) - centre).max()) if part.is_sampled else None)
     image = ax.imshow(np.asarray(game), cmap=PAYOFFS, norm=norm, aspect="auto", interpolation="nearest")
-    finished(ax.figure.colorbar(image, ax=ax, label="payoff to player 1", fraction=0.05, pad=0.02).ax)
+    measure = plain(thing.reach.measure) if isinstance(thing, Comparison) else "payoffs to player 1"
+    finished(ax.figure.colorbar(image, ax=ax, label=measure, fraction=0.05, pad=0.02).ax)
     room = (ax.figure.bbox.width / ax.figure.dpi - beside) if is_ours else ax.bbox.width / ax.figure.dpi
     size = min(9, room / letters / LETTER)
     for (i, j), payoff in written.items() if size >= _SMALLEST_FONT else ():
@@ -80,8 +83,8 @@ def heat_map(
         for i, j in itertools.product(rows.played, cols.played):
             ax.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, edgecolor="black", linewidth=2))
     title = plain(game.title, 50) if row is None else f"V = {part.show(value)}"
-    if isinstance(thing, Estimate | Comparison) and thing.interval[0] < thing.interval[1]:
-        title = "V = {} (95%: {} to {})".format(*to_the_width(thing.value, *thing.interval))
+    if low < high:
+        title += f" (95%: {part.payoff(low)} to {part.payoff(high)})"
     if row is not None and max(game.shape) <= _MOST_OUTLINED:
         title += "; the outlined cells are played"
     ax.set(xlabel="player 2's move", ylabel="player 1's move", title=title)
@@ -221,7 +224,8 @@ def separating_line(game: GameLike, ax: Axes | None = None, *, level: float | No
     level = value if level is None else _finite("level", level)
     least, most = np.minimum(columns.min(axis=0), level), np.maximum(columns.max(axis=0), level)
     margin = (most - least).max() / 5 or 1
-    (left, bottom), (right, top), ax = least - margin, most + margin, axes(ax, (8, 4.2))
+    middle, ax = (least + most) / 2, axes(ax, (7.6, 4.8))
+    (left, bottom), (right, top) = middle - 3.5 * margin, middle + 3.5 * margin
 
     # Joggling lets the hull be a segment.
     corners = (
@@ -231,25 +235,25 @@ def separating_line(game: GameLike, ax: Axes | None = None, *, level: float | No
     quadrant = f"B: no row above {display.rounded(solution.as_shown(level))}"
     ax.fill_between([left, level], bottom, level, facecolor=f"{FIRST}55", edgecolor=FIRST, label=quadrant)
     ax.plot(*corners.T, "o", color=SECOND)
-    if len(columns) <= _MOST_NAMED:
-        ax.plot(*columns.T, "o", color=SECOND)
-        for label, column in zip(game.cols, columns, strict=True):
-            ax.annotate(plain(label), column, xytext=(5, 5), textcoords="offset points")
+    named = range(len(columns) if len(columns) <= _MOST_NAMED else 0)
+    rows, cols = display.Names(game.rows, 1), display.Names(game.cols, 2, 12, named)
+    ax.plot(*columns[named].T, "o", color=SECOND)
+    labels, line = [(plain(cols[j]), columns[j]) for j in named], np.empty((0, 2))
 
     if abs(level - value) <= 1e-6 * margin:
-        _draw_line(ax, solution.col @ columns, solution.row, margin)
+        line = _draw_line(ax, solution.col @ columns, solution.row, margin)
         ax.plot(level, level, "o", color=ink(), label="(V, V)")
     elif level < value:
         in_hull = _nearest_to_quadrant(columns, level)
         in_quadrant = np.minimum(in_hull, level)
-        _draw_line(ax, in_hull, in_hull - in_quadrant, margin)
+        line = _draw_line(ax, in_hull, in_hull - in_quadrant, margin)
         ax.plot(*np.transpose([in_hull, in_quadrant]), "o:", color=ink(), label="k and b, the closest points")
-        for name, point in ("k", in_hull), ("b", in_quadrant):
-            ax.annotate(name, tuple(point), xytext=(-12, -12), textcoords="offset points", style="italic")
+        labels += [("k", in_hull), ("b", in_quadrant)]
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", title=plain(game.title))
-    ax.set(xlabel=f"payoff to {plain(game.rows[0])}", ylabel=f"payoff to {plain(game.rows[1])}")
+    ax.set(xlabel=f"payoff to {plain(rows[0])}", ylabel=f"payoff to {plain(rows[1])}")
     legend_beside(ax)
-    return finished(ax)
+    label_points(finished(ax, rows, cols), labels, line)
+    return ax
 
 
 def _nearest_to_quadrant(columns: Floats, level: float) -> Floats:
@@ -264,9 +268,11 @@ def _nearest_to_quadrant(columns: Floats, level: float) -> Floats:
     return weights @ columns / weights.sum()
 
 
-def _draw_line(ax: Axes, through: Floats, normal: Floats, length: float) -> None:
+def _draw_line(ax: Axes, through: Floats, normal: Floats, length: float) -> Floats:
+    """Returns points along the arrow and the line, for labels to keep off."""
     first, second = display.together(*(display.Computed(share, 1e-9) for share in normal / normal.sum()))
     arrow = normal * length / np.linalg.norm(normal)
     along = through + np.array([-arrow[1], arrow[0]])
     ax.axline(tuple(through), tuple(along), color=VALUE, label=f"the line, with normal\np = ({first}, {second})")
     ax.annotate("", tuple(through + arrow), tuple(through), arrowprops={"arrowstyle": "-|>", "color": VALUE, "lw": 2})
+    return np.vstack([np.linspace(through, through + arrow, 8), np.linspace(2 * through - along, along, 16)])

@@ -2,11 +2,9 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, FancyBboxPatch, Polygon
-from matplotlib.text import Text
 
 from gametheory.display.blocks import OWNER_NAMES, OWNERS, VALUE
 from gametheory.planetwars import analysis
@@ -14,7 +12,7 @@ from gametheory.planetwars.candidates.moves import MoveLike
 from gametheory.planetwars.rules.position import Position
 from gametheory.planetwars.state import State
 from gametheory.plot.map_layout import FONT_SIZE, KEY, Label, MapLayout
-from gametheory.plot.style import axes, ink, legend_below, legend_beside, legend_entry
+from gametheory.plot.style import axes, ink, legend_below, legend_beside, legend_entry, scaled_text
 
 
 def position(state: Position, first: MoveLike = (), second: MoveLike = (), ax: Axes | None = None) -> Axes:
@@ -54,15 +52,6 @@ def position(state: Position, first: MoveLike = (), second: MoveLike = (), ax: A
     return ax
 
 
-class _MapText(Text):
-    """Text that scales with the map, so that labels stay apart on axes of any size."""
-
-    def draw(self, renderer: RendererBase) -> None:
-        (left, _), (right, _) = self.get_transform().transform([(0, 0), (FONT_SIZE, 0)])
-        self.set_fontsize(abs(right - left) / renderer.points_to_pixels(1))
-        super().draw(renderer)
-
-
 def _draw_label(ax: Axes, label: Label) -> None:
     (x, y), (width, height) = label.at, label.size
     if label.leader is not None:
@@ -70,8 +59,7 @@ def _draw_label(ax: Axes, label: Label) -> None:
     if label.fill != "none":
         box = FancyBboxPatch((x - width / 2, y - height / 2), width, height, "round,pad=0,rounding_size=4")
         ax.add_artist(box).set(facecolor=label.fill, edgecolor=label.edge, zorder=4 if label.is_on_an_arrow else 1.5)
-    text = _MapText(x, y, label.text, ha="center", va="center_baseline", zorder=5, in_layout=False)
-    ax.add_artist(text).set(color=ink() if label.fill == "none" else "black")
+    scaled_text(ax, (x, y), label.text, FONT_SIZE, ink() if label.fill == "none" else "black")
 
 
 def planet_future(

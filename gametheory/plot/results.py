@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from gametheory import display
+from gametheory.core.evaluators import EXPECTED_RESULT
 from gametheory.display.blocks import FIRST, NEUTRAL, SECOND, SERIES, VALUE
 from gametheory.errors import GameError, player_number
 from gametheory.matrix import restricted
@@ -16,7 +17,6 @@ from gametheory.matrix.conversion import GameLike
 from gametheory.matrix.double_oracle import DoubleOracle
 from gametheory.matrix.dynamics import Learning
 from gametheory.matrix.game import Strategy
-from gametheory.matrix.sampled.result import to_the_width
 from gametheory.matrix.solver import solve
 from gametheory.plot.matrices import solution_of, value_label
 from gametheory.plot.style import axes, finished, ink, legend_below, plain
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from gametheory.learning.value import LearntValue
 
 _MOST_POINTS = 2000
+_LEAST_RESULT = 0.1  # so that a gap of next to no chance of winning is not drawn wide
 _LABEL_SPACING = 0.15  # as a share of the axes
 
 
@@ -138,7 +139,7 @@ def _check_runs(runs: Sequence[object], *kinds: type) -> None:
 
 
 def bracket(comparison: Comparison, ax: Axes | None = None) -> Axes:
-    """Alpha-beta moving first, V, and alpha-beta moving second, on one line.
+    """Alpha-beta moving first, V, and alpha-beta moving second, on one line. Below is V's 95% interval, if it has one.
 
     Args:
         comparison: What `compare` returns.
@@ -151,25 +152,42 @@ def bracket(comparison: Comparison, ax: Axes | None = None) -> Axes:
         >>> import gametheory as gt
         >>> ax = gt.plot.bracket(gt.compare(gt.games.penalty_kick()))
     """
-    ax = axes(ax, (7, 1.7))
+    ax = axes(ax, bracket_size(comparison))
     low, value, high = comparison.maximin, comparison.value, comparison.minimax
-    reach = (high - low) or max(1, abs(value) / 100)
-    first, between, second = display.together(*comparison.shown_values())
-    if comparison.interval[0] < comparison.interval[1]:
-        between, _, _, first, second = to_the_width(value, *comparison.interval, low, high)
+    shown = *comparison.shown_values(), *map(comparison.as_shown, comparison.interval)
+    first, between, second, *ends = display.together(*shown)
+    is_sampled, is_result = comparison.interval[0] < comparison.interval[1], comparison.reach.measure == EXPECTED_RESULT
+    known = [end for end in (low, high, *comparison.interval) if np.isfinite(end)]
+    left, right = min(known), max(known)
+    reach = right - left if len({first, second, *ends}) > 1 else 0  # a gap that is only rounding is no gap
+    reach = max(reach, _LEAST_RESULT * is_result) or max(1, abs(value) / 100)
+    if is_sampled:
+        drawn = np.clip(comparison.interval, left - 2 * reach, right + 2 * reach)  # an endless one leaves the picture
+        ax.plot(drawn, [-0.9, -0.9], "|-", color=VALUE, linewidth=2, markersize=10, markeredgewidth=2)
+        ax.plot([value, value], [-0.9, 0], ":", color=VALUE)
+        ax.text((left + right) / 2, -1.2, "95% interval on V: {} to {}".format(*ends), ha="center", va="top")
     ax.plot([low, high], [0, 0], color=NEUTRAL, linewidth=4, zorder=0)
     marks = (
         (low, f"alpha-beta moving first\n{first}", FIRST, ">", (-10, 0), "right"),
         (high, f"alpha-beta moving second\n{second}", SECOND, "<", (10, 0), "left"),
-        (value, f"V = {between}", VALUE, "o", (0, 16), "center"),
+        (value, f"V = {between}", VALUE, "o", (0, 20), "center"),
     )
     for at, text, colour, marker, offset, side in marks:
         ax.plot(at, 0, marker, color=colour, markersize=12)
         ax.annotate(text, (at, 0), xytext=offset, textcoords="offset points", ha=side, va="center")
-    ax.set(xlim=(low - reach, high + reach), ylim=(-0.7, 1.1), yticks=[], xlabel="value to player 1")
+    ax.set(xlim=(left - reach, right + reach), ylim=(-2 if is_sampled else -0.7, 1.3), yticks=[])
+    ax.set_xlabel(comparison.reach.measure)
     ax.spines[["left", "top", "right"]].set_visible(False)
-    ax.locator_params("x", nbins=5)
+    ax.locator_params("x", nbins=6)
+    if is_result:
+        start, stop = max(-1, left - reach), min(1, right + reach)
+        ax.set_xticks([tick for tick in ax.get_xticks() if start <= round(tick, 9) <= stop])
+        ax.spines["bottom"].set_bounds(start, stop)
     return finished(ax)
+
+
+def bracket_size(comparison: Comparison) -> tuple[float, float]:
+    return 7, 2 if comparison.interval[0] < comparison.interval[1] else 1.5
 
 
 def _thinned(count: int) -> NDArray[np.int_]:

@@ -2,10 +2,13 @@
 
 import contextlib
 import functools
+import itertools
+import math
 import unicodedata
 from collections.abc import Sequence
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -21,11 +24,13 @@ from matplotlib.transforms import Bbox
 from gametheory import display
 from gametheory.display.blocks import FIRST, SECOND, VALUE
 from gametheory.errors import GameError
+from gametheory.matrix.types import Floats
 
 _OURS = "gametheory"  # marks a figure that may be resized, as a user's own may not
 LETTER = 0.65 / 72  # about how wide a digit is, in inches for each point of the font's size
 PAYOFFS = LinearSegmentedColormap.from_list("payoffs", [SECOND, "#F7F7F7", FIRST])
 MOVERS = ("D", VALUE), ("^", FIRST), ("v", SECOND)  # in a tree, the marker and colour of chance and of each player
+_NEAREST = 7  # pixels from a point to its label
 _SYMBOLS_ONLY = "Last Resort", "STIXNonUnicode", "cm"  # Matplotlib's own, with other shapes in the letters' places
 
 
@@ -95,6 +100,53 @@ def legend_below(ax: Axes, note: str, keys: Sequence[Artist] = (), columns: int 
     legend = ax.legend(handles=keys, loc="upper center", ncols=columns, columnspacing=0.8, fontsize=9, frameon=False)
     legend.set_title(note, FontProperties(size=9))
     legend.set_bbox_to_anchor((0.5, 0))
+
+
+class ScaledText(Text):
+    """Text whose `height` is in the data's units, so that labels stay apart on axes of any size."""
+
+    height = 1.0
+
+    def draw(self, renderer: RendererBase) -> None:
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (self.height, 0)])
+        self.set_fontsize(abs(right - left) / renderer.points_to_pixels(1))
+        super().draw(renderer)
+
+
+def scaled_text(ax: Axes, at: tuple[float, float], words: str, height: float, colour: str = "black") -> Text:
+    text = ScaledText(*at, words, color=colour, ha="center", va="center_baseline", zorder=5, in_layout=False)
+    text.height = height
+    ax.add_artist(text)
+    return text
+
+
+def label_points(ax: Axes, labels: Sequence[tuple[str, Floats]], keep_off: Floats) -> None:
+    """Write each label near its point, inside the axes, and clear of the others and of the points in `keep_off`.
+
+    Call it last, since it measures the finished figure. A label that has to stand well away gets a line to its point.
+    """
+    figure = ax.get_figure(root=True)
+    assert figure
+    figure.draw_without_rendering()
+    spots = ax.transData.transform([*keep_off, *(point for _, point in labels)])
+    taken = [Bbox([spot, spot]).padded(4) for spot in spots]
+    for words, point in labels:
+        text = ax.annotate(words, tuple(point), (0, 0), textcoords="offset points", ha="center", va="center")
+        text.set_in_layout(False)
+        set_fonts(text)
+        box, options = text.get_window_extent().padded(1), []
+        for gap, turn in itertools.product(range(_NEAREST, 80, 12), range(1, 9)):
+            right, up = math.cos(turn * math.pi / 4), math.sin(turn * math.pi / 4)
+            shift = right * gap + round(right) * box.width / 2, up * gap + round(up) * box.height / 2
+            moved = box.translated(*shift)
+            is_outside = not all(ax.bbox.contains(*corner) for corner in moved.corners())
+            options.append((is_outside, moved.count_overlaps(taken), gap, turn, shift))
+        *_, gap, _, shift = min(options)
+        text.set_position((shift[0] * 72 / figure.dpi, shift[1] * 72 / figure.dpi))
+        taken.append(box.translated(*shift))
+        if gap > _NEAREST:
+            edge = np.clip(ax.transData.transform(point), taken[-1].min, taken[-1].max)
+            ax.plot(*np.transpose([point, ax.transData.inverted().transform(edge)]), color=ink(), linewidth=0.5)
 
 
 def set_fonts(artist: Artist) -> None:

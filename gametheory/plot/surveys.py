@@ -6,9 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from gametheory.core.evaluators import PAYOFFS
 from gametheory.display.blocks import FIRST, NEUTRAL, SECOND, VALUE
 from gametheory.errors import GameError
-from gametheory.plot.style import axes, finished
+from gametheory.plot.style import axes, finished, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +43,7 @@ def survey(table: "pd.DataFrame", ax: Axes | None = None) -> Axes:
     if len(sampled := table[(table.low < table.high) & np.isfinite(table.high - table.low)]):
         errors = [sampled.value - sampled.low, sampled.high - sampled.value]
         ax.errorbar(sampled.index, sampled.value, errors, fmt="none", color=VALUE, capsize=size, label="95% interval")
-    ax.set(xlabel=table.index.name, ylabel="value to player 1")
+    ax.set(xlabel=table.index.name, ylabel=plain(table.attrs.get("measure", PAYOFFS), 36))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, columnspacing=0.8, fontsize=9, frameon=False)
     return finished(ax)

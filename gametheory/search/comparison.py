@@ -164,7 +164,12 @@ def _averaged(
     reaches = [one.reach for _, one in outcomes]
     cells = _Cells(
         MatrixGame([[value]], ["wait"], ["wait"]),
-        Reach(all(r.to_the_end for r in reaches), all(r.all_moves for r in reaches), any(r.sampled for r in reaches)),
+        Reach(
+            all(reach.to_the_end for reach in reaches),
+            all(reach.all_moves for reach in reaches),
+            any(reach.sampled for reach in reaches),
+            candidates.measure,
+        ),
         rounding=max(
             [rounding_of(float(np.abs(figures[:, :3]).max(initial=0))), *(one.cell_error for _, one in outcomes)]
         ),

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory import display
+from gametheory.core.evaluators import EXPECTED_RESULT
 from gametheory.core.protocols import Move, UsersPosition
+from gametheory.display.blocks import Part
 from gametheory.markov.solution import MarkovSolution
 from gametheory.matrix.game import MatrixGame
-from gametheory.matrix.sampled.result import Estimate, to_the_width
+from gametheory.matrix.sampled.result import Estimate
 from gametheory.matrix.simplex import allowed_gap
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.types import Floats, Number
@@ -158,15 +160,17 @@ class Comparison:
 
     def as_shown(self, value: Number) -> Number:
         """A value that was worked out from the cells, marked with the error that may be left in it."""
+        if self.interval[0] < self.interval[1]:
+            return display.sampled(value, self.interval)
         own = self.solution.as_shown(value)
         return display.Computed(own, own.error + self.cell_error) if isinstance(own, display.Computed) else own
 
     def shown_values(self) -> tuple[Number, Number, Number]:
         """The maximin, V and the minimax. At depth 1, alpha-beta's are cells, and read as they do in the matrix."""
+        if self.markov or self.interval[0] < self.interval[1]:
+            return self.as_shown(self.maximin), self.as_shown(self.value), self.as_shown(self.minimax)
         if self.depth == 1 and not self.rounding and not self.outcomes:
             return self.matrix.maximin, self.as_shown(self.value), self.matrix.minimax
-        if self.markov:
-            return self.as_shown(self.maximin), self.as_shown(self.value), self.as_shown(self.minimax)
         return marked(self.maximin, self.rounding), self.as_shown(self.value), marked(self.minimax, self.rounding)
 
     def headline(self) -> str:
@@ -174,12 +178,10 @@ class Comparison:
         return display.as_text([self._headline()], display.Numerals(self.shown_values()))
 
     def _headline(self) -> display.Sentence:
-        before, after = " (alpha-beta moving first) <= V = ", " (moving second)"
-        if self.interval[0] < self.interval[1]:
-            value, low, high, maximin, minimax = to_the_width(self.value, *self.interval, self.maximin, self.minimax)
-            return f"{maximin}{before}{value} (95%: {low} to {high}) <= {minimax}{after}"
         first, between, second = self.shown_values()
-        return [first, before, between, " <= ", second, after]
+        low, high = map(self.as_shown, self.interval)
+        interval: list[Part] = [" (95%: ", low, " to ", high, ")"] if low < high else []
+        return [first, " (alpha-beta moving first) <= V = ", between, *interval, " <= ", second, " (moving second)"]
 
     def verdict(self) -> list[str]:
         """Whether mixing matters, what alpha-beta had to look at, and what the values rest on: a sentence each."""
@@ -187,6 +189,7 @@ class Comparison:
             gain = display.together(self.as_shown(self.mixing_gain))[0]
             return [
                 f"Chance acts first, so these are averages over its outcomes; mixing gains {gain}.",
+                *self._on_measure(),
                 *self._on_limits(),
             ]
         scored = f"of its {self.matrix.payoffs.size:,} cells" if self.depth == 1 else "positions"
@@ -196,7 +199,18 @@ class Comparison:
             looked = f"The outer values are what pure play guarantees, from solving {self.markov.extent()}."
         elif not self.is_pruned:
             looked = f"All three values come from the same {first:,} positions, with none pruned."
-        return [self._on_mixing(), *self._on_cells(), looked, *self._on_limits()]
+        return [*self._on_measure(), self._on_mixing(), *self._on_cells(), looked, *self._on_limits()]
+
+    def _on_measure(self) -> list[str]:
+        if self.reach.measure != EXPECTED_RESULT:
+            return self.reach.on_measure()
+        chance = f"is {display.share((1 + self.value) / 2)}."
+        if self.interval[0] < self.interval[1]:
+            middle, low, high = (50 * (1 + value) for value in (self.value, *self.interval))
+            percents = display.together(*(display.sampled(each, (low, high)) for each in (middle, low, high)))
+            chance = "is about {}% ({}% to {}%).".format(*percents)
+            chance += " The interval covers the error of sampling, and not that of the playouts' model."
+        return [*self.reach.on_measure(), f"So player 1's chance of winning {chance}"]
 
     def _on_limits(self) -> list[str]:
         if np.isfinite(self.interval).all():
@@ -212,7 +226,7 @@ class Comparison:
         saddle = "The matrix has a saddle point" if self.has_saddle_point else "The matrix has no saddle point"
         gain, now = self.as_shown(self.mixing_gain), self.as_shown(self.value - float(self.matrix.maximin))
         in_all, on_this_turn = display.together(gain, now)
-        if in_all == "0":
+        if in_all == "0" or not self.mixing_gain:
             return f"{saddle}; mixing gains nothing."
         if self.depth == 1 or in_all == on_this_turn:
             return f"{saddle}; mixing gains {in_all}."

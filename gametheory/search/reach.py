@@ -1,9 +1,10 @@
-"""How much of a game a value accounts for, so that no result passes an estimate off as the truth."""
+"""What a value measures, and how much of a game it accounts for, so that no estimate passes for the truth."""
 
 from typing import NamedTuple
 
 from gametheory import display
 from gametheory.core.candidates import Candidates
+from gametheory.core.evaluators import PAYOFFS
 from gametheory.core.protocols import Position
 from gametheory.core.turns import unwrapped
 from gametheory.search.evaluators import SampledEvaluator
@@ -13,16 +14,21 @@ class Reach(NamedTuple):
     to_the_end: bool
     all_moves: bool
     sampled: bool = False  # by the evaluator, or by throwing the game's own dice
+    measure: str = PAYOFFS
 
     @classmethod
     def of(cls, position: Position, to_the_end: bool) -> "Reach":
         candidates = Candidates.of(unwrapped(position))
         sampled = not to_the_end and isinstance(candidates.evaluate, SampledEvaluator)
-        return cls(to_the_end, candidates.are_all_moves, sampled)
+        return cls(to_the_end, candidates.are_all_moves, sampled, candidates.measure)
 
     @property
     def is_whole_game(self) -> bool:
         return self.to_the_end and self.all_moves and not self.sampled
+
+    def on_measure(self) -> list[str]:
+        """A sentence on what values measure, unless that is just the game's own payoffs."""
+        return [] if self.measure == PAYOFFS else [f"The values measure {self.measure}."]
 
     def phrase(self, depth: int) -> str:
         if self.is_whole_game:

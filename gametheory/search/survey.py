@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from gametheory._runtime import progress
+from gametheory.core.evaluators import PAYOFFS
 from gametheory.core.protocols import UsersPosition, chances_of, has_method
 from gametheory.errors import GameError
 from gametheory.search.comparison import GameOverError, compare
@@ -43,18 +44,20 @@ def survey(positions: Iterable[UsersPosition], **keywords: object) -> "pd.DataFr
     del arguments["state"]
     if has_method(positions, "step") or has_method(positions, "play") or not isinstance(positions, Iterable):
         raise GameError("survey takes a list of positions or a replay, and gt.compare takes one position")
-    lines = {}
+    lines, measure = {}, PAYOFFS
     with progress.progress_bar(desc="Surveying", unit=" positions") as bar:
         for place, position in enumerate(positions):
             try:
                 with contextlib.suppress(GameOverError):
                     if not chances_of(position):
-                        lines[place] = _line(compare(position, **arguments))
+                        found = compare(position, **arguments)
+                        lines[place], measure = _line(found), found.reach.measure
             except Exception as error:
                 error.add_note(f"This was at position {place} of the survey.")
                 raise
             bar.update()
     table = pd.DataFrame(lines.values(), pd.Index(lines, name="position"), _COLUMNS)
+    table.attrs["measure"] = measure
     return table.astype({"saddle_point": "boolean"})
 
 

@@ -19,8 +19,8 @@ from gametheory.games.grids import Pursuit, Soccer
 from gametheory.games.poker import Kuhn
 from gametheory.games.trees import HiddenTree
 from gametheory.markov.solution import MarkovSolution
-from gametheory.plot.boards import board, first_decision, policy
-from gametheory.plot.game_trees import can_draw, game_tree, size_of
+from gametheory.plot.boards import board, first_decision, policy, size_of_board, size_of_policy
+from gametheory.plot.game_trees import game_tree, size_of, why_not_drawn
 from gametheory.views.markup import as_html, cell, heading, image, summary, svg_image, table, view
 
 
@@ -36,18 +36,22 @@ def _tree_solution(solution: TreeSolution) -> str:
 
 
 def _tree_picture(thing: ExtensiveGame | TreeSolution, game: ExtensiveGame) -> str:
-    return image(lambda ax: game_tree(thing, ax), size_of(game), "The game tree") if can_draw(game) else ""
+    if reason := why_not_drawn(game):
+        return as_html([f"There is no picture, since {reason}."])
+    return image(lambda ax: game_tree(thing, ax), size_of(game), "The game tree")
 
 
 @view.register
 def _board(position: Soccer | Pursuit) -> str:
-    return image(lambda ax: board(position, ax), (4, 3), repr(position))
+    return image(lambda ax: board(position, ax), size_of_board(position), repr(position))
 
 
 @view.register
 def _markov_solution(solution: MarkovSolution) -> str:
     def picture(player: int) -> str:
-        return image(lambda ax: policy(solution, None, player, ax), (5, 3.6), f"Player {player}'s policy")
+        return image(
+            lambda ax: policy(solution, None, player, ax), size_of_policy(solution.start), f"Player {player}'s policy"
+        )
 
     has_pictures = isinstance(solution.start, Soccer | Pursuit) and first_decision(solution.start) is not None
     return summary(solution.blocks()) + (picture(1) + picture(2) if has_pictures else "")

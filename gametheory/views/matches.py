@@ -37,7 +37,10 @@ def _replay(replay: Replay) -> str:
 def replay_page(replay: Replay) -> str:
     """The game as one page, with a slider, buttons and keys."""
     captions = [*(_caption(replay, step) for step in range(len(replay) - 1)), repr(replay)]
-    game: dict[str, object] = {"names": replay.names, "colours": OWNERS, "captions": captions}
+    names = [
+        name if name == f"player {side}" else f"{name} (player {side})" for side, name in enumerate(replay.names, 1)
+    ]
+    game: dict[str, object] = {"names": names, "colours": OWNERS, "captions": captions, "first": replay.first_turn}
     if isinstance(replay.start, State):
         game["map"] = _map(replay)
         game["totals"] = [[state.total_ships(1), state.total_ships(2)] for state in replay]

@@ -92,7 +92,9 @@ def excerpt_table(part: Excerpt, title: str) -> str:
     marks = f"{_LEAST}least in its row, {_GREATEST}greatest in its column, {_SADDLE}both: a saddle point"
     if rows.played:
         marks += f', <span style="{_PLAYED}">played</span>'
-    if part.is_rounded:
+    if part.is_sampled:
+        marks = f'<span style="{_PLAYED}">Played</span> cells are shaded. Payoffs are rounded to the sampling error.'
+    elif part.is_rounded:
         marks += ". Payoffs are rounded."
     title += f": maximin {payoff(maximin)}, minimax {payoff(minimax)}"
     codes = rows.names.key | cols.names.key
@@ -102,6 +104,8 @@ def excerpt_table(part: Excerpt, title: str) -> str:
 
 
 def _mark(part: Excerpt, i: int, j: int) -> str:
+    if part.is_sampled:
+        return ""  # which mean is least or greatest may be luck
     payoff, least, greatest = map(part.payoff, (part.payoffs[i, j], part.row_min[i], part.col_max[j]))
     if payoff == least:
         return _SADDLE if payoff == greatest else _LEAST

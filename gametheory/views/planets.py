@@ -27,12 +27,16 @@ _GREY = "#808080"  # reads on any theme
 _FONT = f"font-family='Arial,sans-serif' font-size='{FONT_SIZE}' text-anchor='middle'"
 _OVER_THE_MAP = "position:absolute;left:0;bottom:0"  # of the nearest positioned element, where the map must be
 
+# The map shrinks to leave room in the window for the matrix, so that a click changes nothing out of sight.
 # A notebook that is not trusted drops this and the script together.
 _STYLE = f"""<style>
 .gt-moves .gt-without-script {{ display: none }}
 .gt-moves .gt-with-script {{ display: block !important }}
-.gt-moves .gt-matrix table {{ cursor: pointer }}
-.gt-moves .gt-matrix :is(td, th) {{ padding: .25em .45em }}
+.gt-moves {{ --gt-map: clamp(280px, 100vh - 420px, 460px) }}
+.gt-moves img {{ max-height: var(--gt-map) }}
+.gt-moves .gt-list {{ max-height: calc(var(--gt-map) / 2 - 30px) !important }}
+.gt-moves .gt-matrix table {{ cursor: pointer; font-size: 12px; line-height: 15px }}
+.gt-moves .gt-matrix :is(td, th) {{ padding: 1px .45em; white-space: nowrap !important }}
 .gt-moves .gt-row {{ box-shadow: inset 0 2px {FIRST}, inset 0 -2px {FIRST} }}
 .gt-moves .gt-col {{ border-left: 2px solid {SECOND} !important; border-right: 2px solid {SECOND} !important }}
 .gt-moves details[open] summary {{ background: #8883 }}
@@ -80,13 +84,13 @@ def comparison_view(result: Comparison, title: str) -> str:
 <div class="gt-without-script" style="margin:.6em 0">Open a move to draw it on the map, and close it to clear it.</div>
 <div class="gt-with-script" style="display:none;margin:.6em 0">
 Choose a move from a list, or a row, a column or a cell of the matrix, to draw it on the map.</div>
+{_map_key(state)}
 <div style="position:relative;display:flex;flex-wrap:wrap-reverse;align-items:flex-start;column-gap:12px">
 <div style="max-width:100%">{_base_picture(state, layout)}</div>
 <div style="flex:1 1 240px;min-width:0">{lists}</div></div>
-{_map_key(state)}
+<div class="gt-matrix">{excerpt_table(part, title or game.title)}</div>
 <div class="gt-with-script gt-chosen" style="display:none;height:6em;overflow-y:auto;margin:.4em 0;font-size:90%">
-<div>{chosen[0]}</div><div>{chosen[1]}</div></div>
-<div class="gt-matrix">{excerpt_table(part, title or game.title)}</div></div>"""
+<div>{chosen[0]}</div><div>{chosen[1]}</div></div></div>"""
 
 
 def _moves_shown(state: Position, side: Side) -> Sequence[MoveLike | str]:

@@ -1,7 +1,7 @@
 """The views of what searches and self-play find."""
 
 from gametheory.learning.value import LearntValue
-from gametheory.plot.results import bracket, learning_curve
+from gametheory.plot.results import bracket, bracket_size, learning_curve
 from gametheory.plot.search_trees import TreeDrawing, TreeLayout
 from gametheory.search.alphabeta.search import SearchResult
 from gametheory.search.alphabeta.tree import Node
@@ -12,7 +12,7 @@ from gametheory.views.matrices import MEANS, with_matrix
 
 @view.register
 def _comparison(result: Comparison) -> str:
-    picture = image(lambda ax: bracket(result, ax), (7, 1.5), result.headline())
+    picture = image(lambda ax: bracket(result, ax), bracket_size(result), result.headline())
     title = MEANS if result.estimate else "" if result.depth == 1 else "V after each pair of moves"
     if type(result.position).__module__.startswith("gametheory.planetwars."):
         from gametheory.views.planets import comparison_view  # other games never load this

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gametheory import display
+from gametheory.display.blocks import Part
 from gametheory.errors import GameError
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.sampled.confidence import (
@@ -22,7 +23,7 @@ from gametheory.matrix.sampled.confidence import (
 from gametheory.matrix.sampled.sampler import Sampler, Sampling
 from gametheory.matrix.solution import Solution
 from gametheory.matrix.solver import solve
-from gametheory.matrix.types import Floats, Integers
+from gametheory.matrix.types import Floats, Integers, Number
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,15 +169,20 @@ class Estimate:
         """How many samples have been spent in all."""
         return self._evidence.whole.total
 
+    def as_shown(self, value: Number) -> Number:
+        """A value that was worked out from the samples, marked with their error."""
+        return display.sampled(value, self.interval)
+
     def blocks(self) -> list[display.Block]:
         """What the estimate says, for any medium to show."""
         if not self.counts.all():
             return [f"An unfinished estimate: {self.samples:,} samples, and none yet of some cells. refine() goes on."]
         rows, cols = self._labels
-        value, low, high = to_the_width(self.value, *self.interval)
-        heading = f"V = {value}, with a 95% interval of {low} to {high}, from {self.samples:,} samples"
+        value, low, high = map(self.as_shown, (self.value, *self.interval))
+        heading: list[Part] = ["V = ", value, ", with a 95% interval of ", low, " to ", high]
+        heading.append(f", from {self.samples:,} samples")
         if np.isinf(self.interval).any():
-            heading += ". No cell has varied yet, so only limits= can bound what has not been seen"
+            heading.append(". No cell has varied yet, so only limits= can bound what has not been seen")
         return [
             heading,
             f"Saddle point: {self.saddle_point}",
@@ -185,18 +191,4 @@ class Estimate:
         ]
 
     def __repr__(self) -> str:
-        return display.as_text(self.blocks())
-
-
-def to_the_width(value: float, low: float, high: float, *others: float) -> list[str]:
-    """The numbers to two figures of the interval's width, or as many more as tell them from each other and from 0."""
-    numbers = value, low, high, *others
-    if not 0 < high - low < np.inf:
-        return display.together(*numbers)
-    fewest = max(0, 1 - int(np.floor(np.log10(high - low))))
-
-    def distinct(decimals: int) -> int:
-        return len({f"{number:z.{decimals}f}" for number in (0.0, *numbers)})
-
-    decimals = next(decimals for decimals in range(fewest, fewest + 9) if distinct(decimals) >= distinct(fewest + 8))
-    return [f"{number:z.{decimals}f}" for number in numbers]
+        return display.as_text(self.blocks(), display.Numerals(display.numbers_in(self.blocks())))

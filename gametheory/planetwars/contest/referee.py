@@ -29,6 +29,9 @@ class PlanetWarsRules(HomeRules[State, list[Fleet]]):
     def covers(self, start: object) -> bool:
         return isinstance(start, State)
 
+    def turns_before(self, start: State) -> int:
+        return start.turn
+
     def movers(self, position: State) -> tuple[int, ...]:
         return () if position.is_over else (1, 2)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from gametheory._runtime.threads import in_slices
 from gametheory.core.checks import is_number
+from gametheory.core.evaluators import EXPECTED_RESULT
 from gametheory.core.protocols import is_script
 from gametheory.errors import GameError, whole_number
 from gametheory.matrix.sampled.result import Estimate
@@ -105,6 +106,7 @@ class Playouts(SampledEvaluator):
     opponents: Weights | None = None
 
     __name__ = "pw.playouts"
+    measure = EXPECTED_RESULT
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -191,6 +193,7 @@ class Network:
     model: Model | None = None
 
     __name__ = "pw.network"
+    measure = EXPECTED_RESULT
 
     def __call__(self, position: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> Floats:
         start, plans = _start(position, 1, self.__name__), _plans(position, rows, cols, self.__name__)

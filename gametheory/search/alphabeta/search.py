@@ -113,7 +113,7 @@ class SearchResult:
         value: list[str | float | Fraction] = ["value ", first, " for player 1"]
         if _mover(self.position) == 2:
             value += [" and ", -first, " for player 2"]
-        return [[*value, f", {move}, {work}"]]
+        return [[*value, f", {move}, {work}"], *self.reach.on_measure()]
 
     def __repr__(self) -> str:
         return display.as_text(self.blocks())

@@ -100,7 +100,7 @@ class NashResult:
     def blocks(self) -> list[display.Block]:
         """What the result says, for any medium to show."""
         work = f"{self.reach.phrase(self.depth)}, {self.nodes:,} nodes, {self.matrices:,} matrix games"
-        return [["V = ", self.shown_value, f" for player 1, {work}"], *strategy_blocks(self)]
+        return [["V = ", self.shown_value, f" for player 1, {work}"], *self.reach.on_measure(), *strategy_blocks(self)]
 
     @property
     def shown_value(self) -> float:

@@ -84,6 +84,7 @@ class Playouts(SampledEvaluator):
     length: int | None
 
     __name__ = "playouts"
+    measure = None  # whatever the game's own score does
 
     def with_moves(self, moves: MoveGenerator) -> "Playouts":
         def any_candidate(position: UsersPosition, player: int, random: Random) -> Move:
