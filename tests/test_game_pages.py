@@ -71,7 +71,7 @@ def test_the_map_and_its_matrix_fit_a_laptops_window(page, comparison):
     boxes = page.locator(".gt-moves img:visible, .gt-list, .gt-matrix table").evaluate_all(BOXES)
     assert max(box["bottom"] for box in boxes) - min(box["top"] for box in boxes) < 690  # its bars take the rest
     assert max(box["right"] for box in boxes) < 840
-    assert boxes[0]["height"] >= 380
+    assert page.locator(".gt-moves img").first.evaluate("image => image.width / image.naturalWidth") > 0.8
 
 
 def test_every_move_in_the_matrix_is_in_words(page):

@@ -178,8 +178,17 @@ def _moves(ax: Axes, x: int, y: int, weights: Floats, is_tied: bool) -> None:
             shape: Patch = Circle(tuple(centre), size / 3.5)
         else:
             along = size * step / np.hypot(*step)
-            head = {"head_width": 0.65 * size, "head_length": 0.5 * size}
-            shape = FancyArrow(*centre - along / 2, *along, width=0.22 * size, length_includes_head=True, **head)
+            (left, top), (across, down) = centre - along / 2, along
+            shape = FancyArrow(
+                left,
+                top,
+                across,
+                down,
+                width=size / 5,
+                head_width=size / 1.5,
+                head_length=size / 2,
+                length_includes_head=True,
+            )
         ax.add_patch(shape).set(facecolor="white" if is_tied else "black", edgecolor="black", linewidth=0.7)
         percent = f"{weights[move]:.0%}"
         if not is_sure:

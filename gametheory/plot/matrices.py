@@ -238,7 +238,8 @@ def separating_line(game: GameLike, ax: Axes | None = None, *, level: float | No
     named = range(len(columns) if len(columns) <= _MOST_NAMED else 0)
     rows, cols = display.Names(game.rows, 1), display.Names(game.cols, 2, 12, named)
     ax.plot(*columns[named].T, "o", color=SECOND)
-    labels, line = [(plain(cols[j]), columns[j]) for j in named], np.empty((0, 2))
+    labels = [(plain(cols[j]), columns[j]) for j in named]
+    line: Floats = np.empty((0, 2))
 
     if abs(level - value) <= 1e-6 * margin:
         line = _draw_line(ax, solution.col @ columns, solution.row, margin)

@@ -127,7 +127,9 @@ def label_points(ax: Axes, labels: Sequence[tuple[str, Floats]], keep_off: Float
     """
     figure = ax.get_figure(root=True)
     assert figure
-    figure.draw_without_rendering()
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    ax.apply_aspect()
     spots = ax.transData.transform([*keep_off, *(point for _, point in labels)])
     taken = [Bbox([spot, spot]).padded(4) for spot in spots]
     for words, point in labels:
