@@ -1,5 +1,6 @@
 """Progress and notices reach a person, and neither a program's output nor a notebook's red boxes."""
 
+import inspect
 import json
 import os
 import signal
@@ -11,27 +12,10 @@ import nbformat
 import pytest
 
 import gametheory as gt
+from tests import higher
 from tests.arena.test_programs import wait_until
 
-GAME = """
-import os, time
-
-class Higher:
-    def __init__(self, lead=None):
-        self.lead = lead
-    def moves(self, player):
-        return [0, 1] if self.lead is None else []
-    def step(self, first, second):
-        return Higher(first - second)
-    def score(self):
-        return self.lead or 0
-
-def slow(position, player):
-    open(f"playing-{os.getpid()}", "w").close()
-    while os.path.exists("hold"):
-        time.sleep(0.02)
-    return 1
-"""
+GAME = inspect.getsource(higher)
 
 
 @pytest.fixture(autouse=True)

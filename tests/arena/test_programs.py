@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 import subprocess
 import sys
 import threading
@@ -12,27 +13,13 @@ import pytest
 import gametheory as gt
 from gametheory.games import planetwars as pw
 from gametheory.planetwars.contest import processes
+from tests.arena import contestant
 
 SHORT = pw.parse(pw.random_map(1).to_text(), last_turn=6)
 
-# It starts a helper, notes both process ids, and like some contest bots, never exits.
-SCRIPT = """
-import os, subprocess, sys, time
-sleeper = [sys.executable, "-Sc", "import time; time.sleep(600)"]
-helper = subprocess.Popen(sleeper, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-with open("pids", "a") as pids:
-    print(os.getpid(), helper.pid, file=pids)
-for line in sys.stdin:
-    if line == "go\\n":
-        {turn}
-        print("go", flush=True)
-time.sleep(600)
-"""
-
 
 def scripted(folder, turn, seconds=2):
-    (folder / "bot.py").write_text(SCRIPT.format(turn=turn))
-    return gt.program([sys.executable, "bot.py"], folder=folder, seconds=seconds)
+    return gt.program([sys.executable, contestant.__file__, turn.__name__], folder=folder, seconds=seconds)
 
 
 def wait_until(condition):
@@ -52,15 +39,15 @@ def all_ended(folder):
 @pytest.mark.parametrize(
     ("turn", "reason"),
     [
-        ("print('x' * 10**6, file=sys.stderr); print('\\r\\n 1  0 1\\r')", ""),
-        ("sys.exit('out of cheese')", "exited with status 1, saying 'out of cheese'"),
-        ("time.sleep(600)", "took more than"),
-        ("while True: print('1 0 0')", "flooded"),
-        ("while True: print('1' * 999, end='')", "flooded"),
-        ("while True: print('x', file=sys.stderr)", "took more than"),
-        ("print('1 0 9999')", "only 100 ships"),
-        ("print('attack!')", "malformed line, 'attack!'"),
-        ("sys.stdout.buffer.write(b'\\xff\\n')", "malformed"),
+        (contestant.order_untidily, ""),
+        (contestant.give_up, "exited with status 1, saying 'out of cheese'"),
+        (contestant.hang, "took more than"),
+        (contestant.flood_with_orders, "flooded"),
+        (contestant.flood_one_line, "flooded"),
+        (contestant.flood_the_log, "took more than"),
+        (contestant.order_too_many, "only 100 ships"),
+        (contestant.order_in_words, "malformed line, 'attack!'"),
+        (contestant.order_in_bytes, "malformed"),
     ],
 )
 def test_programs_that_misbehave_forfeit_and_leave_nothing_running(tmp_path, turn, reason):
@@ -87,13 +74,13 @@ def test_random_output_only_ever_forfeits(tmp_path):
 
 
 def test_the_match_goes_on_after_a_forfeit(tmp_path):
-    played = gt.match(scripted(tmp_path, "os._exit(3)"), "turtle", 4, store=None, workers=1)
+    played = gt.match(scripted(tmp_path, contestant.crash), "turtle", 4, store=None, workers=1)
     assert (played.score, played.to_dict()["forfeits"]) == (0, 4)
 
 
 def test_nothing_is_left_when_the_referee_is_killed(tmp_path):
-    scripted(tmp_path, "open('asked', 'w'); time.sleep(600)")
-    code = "import sys, gametheory as gt; gt.play_game(gt.program([sys.executable, 'bot.py'], seconds=99), 'turtle')"
+    command = [sys.executable, contestant.__file__, "hang"]
+    code = f"import gametheory as gt; gt.play_game(gt.program({command!r}, seconds=99), 'turtle')"
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as referee:
         wait_until((tmp_path / "asked").exists)
         referee.kill()
@@ -119,9 +106,9 @@ def test_a_command_keeps_its_backslashes_on_windows(monkeypatch, command, words)
 def test_a_command_is_found_from_its_folder(tmp_path):
     folder = tmp_path / "my bots"
     folder.mkdir()
-    (tmp_path / "bot.py").write_text(SCRIPT.format(turn="print(1, 0, 1)"))
+    shutil.copy(contestant.__file__, tmp_path / "bot.py")
     script = folder / ("start.bat" if os.name == "nt" else "start")
-    script.write_text(("@" if os.name == "nt" else "#!/bin/sh\n") + f'"{sys.executable}" bot.py')
+    script.write_text(("@" if os.name == "nt" else "#!/bin/sh\n") + f'"{sys.executable}" bot.py order')
     script.chmod(0o755)
     bot = gt.program(f'"{script.relative_to(tmp_path)}"', folder=tmp_path, seconds=30)
     assert gt.play_game(bot, "turtle", SHORT).moves[5][0] == [(1, 0, 1)]
@@ -130,5 +117,5 @@ def test_a_command_is_found_from_its_folder(tmp_path):
 
 def test_no_thread_outlives_a_game(tmp_path):
     before = set(threading.enumerate())
-    gt.play_game(scripted(tmp_path, "time.sleep(600)", 0.1), "turtle", SHORT)
+    gt.play_game(scripted(tmp_path, contestant.hang, 0.1), "turtle", SHORT)
     wait_until(lambda: set(threading.enumerate()) <= before)
