@@ -53,7 +53,7 @@ class Record(NamedTuple):
 
     @property
     def stopped(self) -> str:
-        _, _, *endings = json.loads(self.settings)
+        endings = json.loads(self.settings)[2:]  # after each bot's
         return str(endings[0].get("stopped", "")) if endings else ""
 
     def replay(self, rules: AnyRules, start: State) -> Replay[State]:
