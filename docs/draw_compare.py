@@ -18,7 +18,8 @@ def save(figure, name):
 def draw_the_readmes_game():
     """It runs the README's own example, so that the picture is of that game."""
     names = {"__name__": "__main__"}
-    for example in doctest.DocTestParser().get_examples((DOCS.parent / "README.md").read_text("utf-8")):
+    first_screen = (DOCS.parent / "README.md").read_text("utf-8").partition("\n## ")[0]
+    for example in doctest.DocTestParser().get_examples(first_screen):
         exec(example.source, names)
     figure = Figure(figsize=(10.5, 2.9), layout="constrained")
     left, right = figure.subfigures(1, 2, width_ratios=[5, 7])
