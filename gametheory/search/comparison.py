@@ -1,4 +1,4 @@
-"""The main job: a position's payoff matrix, its value V, and alpha-beta's two values beside it."""
+"""`compare`: a position's payoff matrix, its value V, and alpha-beta's two values beside it."""
 
 from collections.abc import Callable
 from dataclasses import replace

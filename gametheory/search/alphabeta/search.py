@@ -135,7 +135,7 @@ def alphabeta(
 ) -> SearchResult:
     """The minimax value and a best move, by alpha-beta. With no limit it runs to the end of the game.
 
-    Without `seconds` or `nodes`, a search that would take over a week raises a `LimitError` within seconds.
+    Without `seconds` or `nodes`, a search that has no hope of finishing raises a `LimitError` early on.
 
     Args:
         state: A position in which the players take turns. `in_turns` makes one from a simultaneous game.

@@ -131,7 +131,7 @@ def nash_search(
 ) -> NashResult:
     """The value and optimal mixed strategies, by backward induction. With no limit it runs to the end of the game.
 
-    Without `seconds` or `nodes`, a search that would take over a week raises a `LimitError` within seconds.
+    Without `seconds` or `nodes`, a search that has no hope of finishing raises a `LimitError` early on.
     By default `bounds` and `double_oracle` are each used where they pay, and neither changes the value. Set to
     True or False, they give the four exact algorithms of Bošanský, Lisý, Lanctot, Čermák and Winands (2016).
 
