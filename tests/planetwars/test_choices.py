@@ -8,7 +8,7 @@ import pytest
 
 import gametheory as gt
 from gametheory.games import planetwars as pw
-from gametheory.planetwars.bots import searches
+from gametheory.planetwars.bots.roster import PLAYERS
 from gametheory.planetwars.candidates.generation import one_ply_scores
 from tests.planetwars import reference
 
@@ -144,9 +144,9 @@ def test_only_ships_that_win_a_planet_take_it(seed):
             assert (verb in ("weaken", "head")) == all(after != 2 for _, after in owners)
 
 
-@pytest.mark.parametrize("name", ["nash", "maximin", "alphabeta", "uct"])
+@pytest.mark.parametrize("name", ["nash", "maximin", "alphabeta", "mcts", "uct"])
 def test_the_bots_score_one_matrix_that_treats_the_players_alike(name):
-    settings = getattr(searches, name).__defaults__[-1]
+    settings = PLAYERS[name].settings
     for state in middle_games()[::5]:
         here, there = (np.asarray(gt.compare(seen, settings=settings).matrix) for seen in (state, state.swapped()))
         np.testing.assert_array_equal(here, -there.T)
