@@ -114,7 +114,7 @@ def solve(
     steps: Annotated[bool, typer.Option("--steps", help="Show the working, in fractions.")] = False,
     by: Annotated[
         str | None,
-        typer.Option(help="Show it by one method: saddle, dominance, formula, graphical, indifference, lp or simplex."),
+        typer.Option(help="Show it by: saddle, dominance, formula, graphical, indifference, symmetric, lp or simplex."),
     ] = None,
     latex: Annotated[bool, typer.Option("--latex", help="Show it as a LaTeX document.")] = False,
     discount: Discount = 1.0,

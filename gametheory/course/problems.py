@@ -11,7 +11,8 @@ from gametheory.games.trees import Nested, tree
 from gametheory.matrix.game import MatrixGame
 from gametheory.teaching.steps import Working, vector
 from gametheory.teaching.textbook import working
-from gametheory.teaching.trees import cut_offs, searched, written_out
+from gametheory.teaching.tree_search import Trace
+from gametheory.teaching.trees import written_out
 from gametheory.teaching.worksheets import tidy_game, unsolved
 from gametheory.views.markup import as_html
 
@@ -156,8 +157,8 @@ def _picture(nested: Nested) -> str:
 def pruning(draw: random.Random) -> Problem | None:
     leaves = iter(draw.sample(range(1, 30), 12))
     nested = [[[next(leaves), next(leaves)] for _ in range(2)] for _ in range(3)]
-    root = searched(written_out(nested))
-    cuts = [lost for lost, _ in cut_offs(root)]
+    root = written_out(nested)
+    cuts = [lost for lost, _ in Trace(root).cut_offs()]
     if sorted(map(len, cuts)) != [1, 2]:
         return None
     letters = " ".join(leaf.letter for leaf in itertools.chain(*cuts))
