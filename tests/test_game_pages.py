@@ -69,7 +69,7 @@ def test_the_map_and_its_matrix_fit_a_laptops_window(page, comparison):
     page.set_viewport_size({"width": 1280, "height": 800})
     page.set_content(f'<!DOCTYPE html><div style="width:830px">{comparison._repr_html_()}</div>')  # as in JupyterLab
     boxes = page.locator(".gt-moves img:visible, .gt-list, .gt-matrix table").evaluate_all(BOXES)
-    assert max(box["bottom"] for box in boxes) - min(box["top"] for box in boxes) < 690  # its bars take the rest
+    assert max(box["bottom"] for box in boxes) - min(box["top"] for box in boxes) < 675  # its bars take the rest
     assert max(box["right"] for box in boxes) < 840
     assert page.locator(".gt-moves img").first.evaluate("image => image.width / image.naturalWidth") > 0.8
 

@@ -75,7 +75,8 @@ def test_sampled_values_are_rounded_to_their_error_and_drawn_with_their_interval
 def test_planet_wars_values_say_what_they_measure():
     state = pw.example()
     ships, odds = gt.compare(state, 2), gt.compare(state, 2, evaluate=pw.network())
-    for result in ships, gt.nash_search(state, 1, candidates=2):
+    played = gt.compare(state, 2, evaluate=gt.playouts(8, length=1))
+    for result in ships, gt.nash_search(state, 1, candidates=2), gt.mcts(state, 4, seed=0), played:
         assert "The values measure ships that player 1 gains." in repr(result)
     assert "ships" in drawn(gt.plot.bracket, ships).get_xlabel()
     assert "ships" in drawn(gt.plot.survey, gt.survey([state], candidates=2)).get_ylabel()

@@ -102,7 +102,8 @@ def policy(
         Patch(facecolor="none", edgecolor=ink(), linewidth=2, label=f"where player {player} is now"),
         legend_entry("o", OWNERS[3 - player], _role(position, 3 - player)),
     ]
-    legend_below(ax, "", keys, columns=2)
+    has_blanks = np.isnan(values).sum() > 1  # the other player's square is one
+    legend_below(ax, "Play never reaches a blank square." if has_blanks else "", keys, columns=2)
     return ax
 
 

@@ -249,6 +249,7 @@ def separating_line(game: GameLike, ax: Axes | None = None, *, level: float | No
         in_quadrant = np.minimum(in_hull, level)
         line = _draw_line(ax, in_hull, in_hull - in_quadrant, margin)
         ax.plot(*np.transpose([in_hull, in_quadrant]), "o:", color=ink(), label="k and b, the closest points")
+        line = np.vstack([line, np.linspace(in_hull, in_quadrant, 12)])
         labels += [("k", in_hull), ("b", in_quadrant)]
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", title=plain(game.title))
     ax.set(xlabel=f"payoff to {plain(rows[0])}", ylabel=f"payoff to {plain(rows[1])}")

@@ -43,6 +43,7 @@ from gametheory.search.mcts.simulation import (
     simulate,
 )
 from gametheory.search.mcts.tree import Tree, TreePolicy, compiled_tree, plain_tree, trimmed
+from gametheory.search.reach import Reach
 from gametheory.search.runner import DEFAULT_MEMORY, NOT_A_NUMBER, Runner, fault_error
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
 from gametheory.search.tables import SizeMeter
@@ -77,6 +78,7 @@ class MonteCarloResult:
     seconds: float
     turns: int | None
     playout: int | None
+    reach: Reach
 
     _repr_html_ = display.notebook_view
 
@@ -96,7 +98,7 @@ class MonteCarloResult:
             heading += ", an estimate from the scores at the depth limit of the tree"
         elif self.playout is not None:
             heading += f", an estimate from playouts with a depth limit of {self.playout}"
-        return [heading, *strategy_blocks(self)]
+        return [heading, *self.reach.on_measure(), *strategy_blocks(self)]
 
     def __repr__(self) -> str:
         return display.as_text(self.blocks())
@@ -193,6 +195,7 @@ def mcts(
         seconds=budget.elapsed,
         turns=depth,
         playout=playout,
+        reach=Reach.of(position, to_the_end=False),
     )
 
 
