@@ -27,7 +27,10 @@ _INSTALL = """\
 from importlib.metadata import distributions
 
 if not list(distributions(name="gametheory-toolkit")):
-    %pip install --quiet --no-compile "{wheel}\""""
+    %pip install --quiet --no-compile "{wheel}" ipywidgets"""
+_INSTALL_PYTORCH = """
+if not list(distributions(name="pytorch-optimizer")):  # this brings PyTorch too, which is large, if you lack it
+    %pip install --quiet --no-compile pytorch-optimizer"""
 _UPLOAD = "\n# Put the wheel that it names beside this notebook first. On Colab, drag it into Files, at the left."
 
 
@@ -37,7 +40,9 @@ def course_files(*, solutions: bool = True, wheel_url: str | None = None) -> dic
     for path, place in _PLACES.items():
         if path.suffix == ".ipynb":
             title, *cells = lesson_cells(path, solutions=solutions)
-            files[place] = as_notebook([title, _install_cell(wheel_url), *cells]).encode()
+            trains = any("gt.learn(" in cell["source"] for cell in cells if cell["cell_type"] == "code")
+            install = code("install", _installing(wheel_url) + _INSTALL_PYTORCH * trains)
+            files[place] = as_notebook([title, install, *cells]).encode()
         elif path.suffix == ".md":
             files[place] = _relinked(path.read_text("utf-8"), path).encode()
         else:
@@ -58,12 +63,12 @@ def lesson_cells(path: Path, *, solutions: bool) -> list[Cell]:
     return cells
 
 
-def _install_cell(wheel_url: str | None) -> Cell:
+def _installing(wheel_url: str | None) -> str:
     if wheel_url is None:
-        return code("install", _INSTALL.format(advice=_UPLOAD, wheel=WHEEL))
+        return _INSTALL.format(advice=_UPLOAD, wheel=WHEEL)
     if not re.fullmatch(r"(https?|file)://[\w.:/%~+@-]+\.whl(\?[\w.%~+=&-]*)?", wheel_url):
         raise GameError(f"the wheel's address should look like https://example.org/{WHEEL}, and is {wheel_url!r}")
-    return code("install", _INSTALL.format(advice="", wheel=wheel_url))
+    return _INSTALL.format(advice="", wheel=wheel_url)
 
 
 def _relinked(text: str, source: Path) -> str:

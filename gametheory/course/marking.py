@@ -60,13 +60,18 @@ def mark_class(folder: Path, handed_in: Path, seconds: int = 30) -> tuple[Path, 
     for path in progress_bar(iterable=_files_in(handed_in), unit="notebook"):
         name = path.relative_to(handed_in).as_posix()
         try:
-            copy, cells = _identified(path, copies)
+            copy = _whose(path, copies)
         except GameError as error:
             strays.append({"File": name, "Notes": str(error)})
             continue
+        try:
+            cells = cells_in(path)
+        except (ValueError, KeyError, TypeError):
+            rows[copy.code].append({"File": name, "Notes": "Not marked: it is not a notebook, or is damaged."})
+            continue
         marked = mark(copy, cells, seconds)
-        row = {"Mark": sum(marked.marks.values()), **marked.marks, "File": name, "Notes": " ".join(marked.notes)}
-        rows[copy.code].append(row)
+        marks = {"Mark": sum(marked.marks.values()), **marked.marks} if marked.marks else {}
+        rows[copy.code].append({**marks, "File": name, "Notes": " ".join(marked.notes)})
         feedback = folder / "feedback" / places[copy.code]
         feedback.parent.mkdir(parents=True, exist_ok=True)
         count = len(rows[copy.code])
@@ -92,17 +97,13 @@ def _files_in(folder: Path) -> list[Path]:
     return [folder / name for name in names if not any(part.startswith(".") for part in name.parts)]
 
 
-def _identified(path: Path, copies: dict[str, Copy]) -> tuple[Copy, list[Cell]]:
+def _whose(path: Path, copies: dict[str, Copy]) -> Copy:
     if path.stat().st_size > _MAX_BYTES:
         raise GameError(f"Not marked: it is over {_MAX_BYTES // 10**6} MB.")
-    try:
-        cells = cells_in(path)
-    except (ValueError, KeyError, TypeError):
-        raise GameError("Not marked: it is not a notebook, or is damaged.") from None
-    codes = {code for cell in cells for code in COPY_CODE.findall(cell["source"]) if code in copies}
+    codes = copies.keys() & COPY_CODE.findall(path.read_text("ascii", errors="replace"))
     if len(codes) != 1:
         raise GameError(f"Not marked: it has {'the codes of several copies' if codes else 'no code of this class'}.")
-    return copies[codes.pop()], cells
+    return copies[codes.pop()]
 
 
 def _rows_for(copy: Copy, rows: list[Row]) -> Iterator[Row]:
@@ -120,7 +121,7 @@ def mark(copy: Copy, cells: list[Cell], seconds: int) -> Marked:
     notes: list[str] = []
     while (fatal := _run(notebook, seconds)) is not None:
         if fatal >= len(own):
-            return Marked(notebook, {}, [*notes, "Mark this by hand: its code stopped the tests from running."])
+            return Marked(notebook, {}, [*notes, "Not marked: its code stopped the tests from running."])
         notes.append(f"Cell {fatal + 1} was left out, since it could not be stopped or it crashed Python.")
         notebook.cells[fatal] = new_raw_cell(own[fatal].source)
     for number, cell in enumerate(notebook.cells[: len(own)], 1):
@@ -149,6 +150,7 @@ class _ThisPython(AsyncKernelManager):
     """The lecturer's "python3" kernel may be of another environment, which lacks the toolkit."""
 
     kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
+    transport_encryption = "auto"  # without it, each kernel prints a warning
 
 
 def _run(notebook: NotebookNode, seconds: int) -> int | None:

@@ -19,10 +19,10 @@ _MAX_BYTES = 5_000_000
 _LINES_OF_TITLE = 10
 
 _WHO = (
-    "(names?|surname|forename|students?|candidate|ids?|number|no|e ?mail|user|login|matri[ck][a-z]*"
+    "(names?|surname|forename|students?|candidate|ids?|number|e ?mail|user|login|matri[ck][a-z]*"
     "|nom|prénom|nombre|apellidos?)"
 )
-_WHICH = "(first|last|given|family|middle|full|preferred|address|sis|net|org ?defined|vor|nach|of|s)"
+_WHICH = "(first|last|given|family|middle|full|preferred|address|sis|net|org ?defined|vor|nach|of|no|s)"
 _HEADING = re.compile(f"({_WHICH} ?)*{_WHO}( ?({_WHO}|{_WHICH}))*")
 
 

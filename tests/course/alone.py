@@ -2,17 +2,18 @@
 
 PINS is Colab's published pip-freeze.txt. The environment is new, and starts with only a kernel and pip.
 Each lesson's own first cell installs the rest, and pip takes Colab's version of whatever Colab has.
+COLAB_PYTHON names the interpreter, by default python3.13.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-# Colab has these, and the toolkit does not ask for them.
-KERNEL = "ipykernel", "ipywidgets", "nbclient"
+KERNEL = "ipykernel", "nbclient"
 RUN = """
 import sys, nbclient, nbformat
 notebook = nbformat.read(sys.argv[1], 4)
@@ -27,7 +28,8 @@ if __name__ == "__main__":
     pins, wheel, *names = sys.argv[1:]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        lines = Path(pins).read_text().splitlines()
+        # Colab gives PyTorch by an address, which has its version in it.
+        lines = re.sub(r"(?m)^torch @ .*/torch-([\d.]+).*", r"torch==\1", Path(pins).read_text()).splitlines()
         (folder / "pins.txt").write_text("\n".join(line for line in lines if "==" in line))
         bare = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "NUMBA"))}
         bare |= {"PIP_CONSTRAINT": str(folder / "pins.txt"), "PIP_DISABLE_PIP_VERSION_CHECK": "1"}

@@ -39,7 +39,7 @@ HABITS = {
         "was left out",
     ),
     "crashes": ("import os\nos._exit(1)", 8, "was left out"),
-    "damaged file": ("RIGHT", None, "Not handed in"),
+    "damaged file": ("RIGHT", None, "is damaged"),
     "absent": ("RIGHT", None, "Not handed in"),
 }
 
@@ -74,7 +74,7 @@ def hand_in(homework, habit, path):
             cell["source"] = HABITS[habit][0].replace("RIGHT", line) if blank[1] == "answer_1a" else line
     if habit != "absent":
         text = json.dumps(notebook)
-        path.write_text(text[:500] if habit == "damaged file" else text)
+        path.write_text(text[:-500] if habit == "damaged file" else text)
 
 
 def simulate(folder, habits):

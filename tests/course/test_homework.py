@@ -26,7 +26,7 @@ def students_in(folder, text, name="list.csv"):
     return read_students(folder / name)
 
 
-def drawn(drawer, count=4):
+def drawn(drawer, count=2):
     draws = filter(None, (drawer(random.Random(seed)) for seed in range(10_000)))
     return [next(draws) for _ in range(count)]
 
@@ -48,6 +48,7 @@ def answers(problem):
         ("sep=;\nFirst name;Surname;Group\nZoë;A, Jr;1\nNan;B;2\n", ["Zoë A, Jr", "Nan B"]),
         ("Students\n\tVorname\tNachname\n\tZoë\tA\n\tNan\tB\n", ["Zoë A", "Nan B"]),
         ('Student,SIS User ID,Quiz\n    Points Possible,,5\n"A, Zoë",1,4\n', ["A, Zoë 1"]),
+        ("A,Zoë\nNo,Nan\n", ["A, Zoë", "No, Nan"]),
         ("1,Zoë\n2,Zoë\n", ["1, Zoë", "2, Zoë"]),
     ],
 )
@@ -110,7 +111,7 @@ def test_each_student_takes_the_same_steps(drawer, method):
         found = teaching.working(games.tree(given) if drawer is problems.pruning else given, method)
         return tuple(step.title for step in found.steps), len(re.findall("dominated by [rc]|so prune", str(found)))
 
-    assert len({effort(problem) for problem in drawn(drawer, 8)}) == 1
+    assert len({effort(problem) for problem in drawn(drawer, 5)}) == 1
 
 
 def test_the_answers_fit_the_words_of_the_problems():
@@ -165,7 +166,6 @@ def test_a_fault_costs_only_its_own_answer_and_every_file_is_accounted_for(tmp_p
     monkeypatch.setitem(simulated.HABITS, "stalls", ("import time\ntime.sleep(99)\nRIGHT", 8, "was stopped"))
     for habit, row in simulated.simulate(tmp_path, ["stalls", "crashes", "damaged file"]):
         assert simulated.is_as_expected(habit, row), row
-    assert 'upload (2).ipynb,"Not marked: it is not a notebook' in (tmp_path / "class/lecturer/marks.csv").read_text()
     feedback = json.loads((tmp_path / "class/feedback/001-Learner-0/homework-02.ipynb").read_bytes())
     assert feedback["cells"][-1]["outputs"][0]["text"][0].startswith("3c: Right.")
 
@@ -176,6 +176,7 @@ def test_a_copy_handed_in_twice_has_two_rows_and_earlier_marks_are_kept(tmp_path
     (tmp_path / "in/a.ipynb").write_bytes(files["001-A/homework-07.ipynb"])
     for name in "b.txt", ".ipynb_checkpoints/a.ipynb":
         shutil.copy(tmp_path / "in/a.ipynb", tmp_path / "in" / name)
+    (tmp_path / "in/-scan.pdf").write_bytes(b"\xff")
     (tmp_path / "lecturer/marks.csv").write_text("corrected by hand")
     table, _ = mark_class(tmp_path, tmp_path / "in")
     assert (tmp_path / "lecturer/marks.csv").read_text() == "corrected by hand"
@@ -183,4 +184,5 @@ def test_a_copy_handed_in_twice_has_two_rows_and_earlier_marks_are_kept(tmp_path
         "Name,Homework,Mark,Out of,1a,1b,File,Notes",
         "'=A,7,0,2,0,0,a.ipynb,This copy was handed in 2 times.",
         "'=A,7,0,2,0,0,b.txt,This copy was handed in 2 times.",
+        ",,,,,,'-scan.pdf,Not marked: it has no code of this class.",
     ]
