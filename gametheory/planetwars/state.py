@@ -22,6 +22,7 @@ class State(Position):
         ships: The planets' ships, as an array.
         turn: How many turns have been played.
         last_turn: The turn on which the game ends.
+        plans: Each player's orders for later turns, if its moves were made with `Settings(plans="kept")`.
 
     Example:
         >>> from gametheory.games import planetwars as pw

@@ -95,3 +95,37 @@ def test_combining_steps_takes_several_planets_at_once():
     assert sorted(pw.candidates(state, 1)[0])[:3] == [(0, 2, 11), (0, 3, 11), (0, 4, 11)]
     single = pw.candidates(state, 1, 50, pw.Settings(most_steps=1))
     assert all(len({order.target for order in move.orders}) <= 1 for move in single)
+
+
+def test_with_no_plans_a_candidate_holds_only_this_turns_orders():
+    for state in map(midgame, range(3)):
+        assert any(order.delay for move in pw.candidates(state, 1) for order in move.orders)
+        found = gt.compare(state, settings=pw.Settings(plans="none")).matrix
+        played = [[list(move) for move in moves] for moves in (found.rows, found.cols)]
+        assert np.array_equal(found.payoffs, pw.payoff_matrix(state, *played).payoffs)
+        assert list(found.rows[0]) == list(pw.candidates(state, 1, 1)[0])
+        assert [] in played[0]
+        assert len({tuple(sorted(move)) for move in played[0]}) == len(played[0])
+
+
+def test_a_kept_plan_is_sent_on_the_turns_that_its_cell_counted():
+    state, kept = pw.parse("P 0 0 1 20 0\nP 10 0 1 20 0\nP 6 0 0 30 1\nP 0 25 2 1 0"), pw.Settings(plans="kept")
+    move = next(move for move in pw.candidates(state, 1, settings=kept) if (1, 2, 11, 2) in move.orders)
+    state = state.step(move, [])
+    for delay in 1, 0:
+        moves = pw.candidates(state, 1, settings=kept)
+        assert all((1, 2, 11, delay) in each.orders for each in moves)
+        assert pw.candidates(state.swapped(), 2, settings=kept)[0].orders == moves[0].orders
+        state = state.step(moves[-1], [])
+
+
+def test_the_arena_keeps_a_bots_plans_from_either_seat():
+    kept, start = pw.Settings(plans="kept"), pw.random_map(0)
+    state, bot, later_orders = start, gt.bot("maximin", plans="kept"), 0
+    for _ in range(12):
+        found = gt.compare(state, settings=kept).matrix
+        row, col = found.rows[found.payoffs.min(axis=1).argmax()], found.cols[found.payoffs.max(axis=0).argmin()]
+        state, later_orders = state.step(row, col), later_orders + len(row.kept)
+    assert later_orders
+    assert sorted(gt.play_game(bot, bot, start, turns=12)[-1].fleets) == sorted(state.fleets)
+    assert sorted(gt.play_game("maximin", "maximin", start, turns=12)[-1].fleets) != sorted(state.fleets)

@@ -7,8 +7,8 @@ import numpy as np
 from gametheory._runtime.extensions import scramble
 from gametheory._runtime.kernel import nonallocating_kernel
 from gametheory.planetwars.evaluation.forecast import Forecast
-from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, WAIT, Plans
-from gametheory.planetwars.evaluation.settings import MAX_HORIZON
+from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, Plans
+from gametheory.planetwars.evaluation.settings import MAX_HORIZON, NO_PLANS
 from gametheory.planetwars.evaluation.steps import AIM_KIND, AIM_SOURCE, KINDS, extend, list_aims
 from gametheory.planetwars.rules.arrays import Bools, Floats, Ints
 from gametheory.planetwars.rules.position import Position
@@ -30,7 +30,7 @@ class Ranking(NamedTuple):
     scores: Floats
     novel: Bools  # no better move has the same orders for this turn
     fronts: Ints  # a hash of the hostile planets that it sends ships to this turn
-    waiting: int  # the place of the move with no orders
+    waiting: int  # the place of the move with no new orders
 
 
 class _Beam(NamedTuple):
@@ -49,7 +49,8 @@ def aims_of(forecast: Forecast, player: int) -> Ints:
 
 def one_ply_scores(forecast: Forecast, player: int, plans: Plans) -> Floats:
     """What each of `player`'s moves is worth to it, by its own cautious view, if the opponent waits."""
-    return forecast.payoffs(plans, WAIT, 1)[:, 0] if player == 1 else -forecast.payoffs(WAIT, plans, 2)[0]
+    waits = forecast.standing[3 - player]
+    return forecast.payoffs(plans, waits, 1)[:, 0] if player == 1 else -forecast.payoffs(waits, plans, 2)[0]
 
 
 def generate(forecast: Forecast, player: int, count: int) -> Plans:
@@ -57,7 +58,8 @@ def generate(forecast: Forecast, player: int, count: int) -> Plans:
     pool = combined(forecast, player)
     if count == 1:
         best = max(pool.batches, key=lambda batch: batch.scores.max(initial=-np.inf))
-        return best.plans.pick(best.scores.argmax(0, keepdims=True))
+        plans = best.plans.pick(best.scores.argmax(0, keepdims=True))
+        return plans.this_turn() if forecast.settings.plans == NO_PLANS else plans
     widen(pool, 2 * count)
     ranking = pool.ranking()
     return ranking.plans.pick(_varied(ranking, count))
@@ -68,17 +70,17 @@ class MovePool:
 
     def __init__(self, forecast: Forecast, player: int) -> None:
         self.forecast, self.player, self.aims = forecast, player, aims_of(forecast, player)
-        self.seen = {0}  # the moves' fingerprints; waiting's is 0
+        self.waiting = forecast.standing[player]
+        self.seen = {_fingerprints(self.waiting, MAX_HORIZON).item()}
         self.batches: list[ScoredMoves] = []
 
     def grow(self, parents: Plans, aims: Ints) -> ScoredMoves:
         made = extend(self.forecast.board, self.forecast.baseline, self.player, parents, aims)
         new = self._unseen(made.plans)
-        spans, made_from, made_for = made.spans[new], made.parents[new], made.aims[new]
+        plans, made_from, made_for = made.plans.pick(new), made.parents[new], made.aims[new]
         if not self.batches:  # the first batch begins with waiting
-            spans = np.concatenate([WAIT.spans, spans])
+            plans = Plans.joined([self.waiting, plans])
             made_from, made_for = np.concatenate([[0], made_from]), np.concatenate([[0], made_for])
-        plans = Plans(made.orders, spans)
         self.batches.append(ScoredMoves(plans, one_ply_scores(self.forecast, self.player, plans), made_from, made_for))
         return self.batches[-1]
 
@@ -98,14 +100,18 @@ class MovePool:
         scores, hostile = self.scores(), self.forecast.baseline.owner[:, -1] != self.player
         ranked = _ranked(scores)
         plans = Plans.joined([batch.plans for batch in self.batches]).pick(ranked)
-        novel = first_of_each(_fingerprints(plans, 0))
-        return Ranking(plans, scores[ranked], novel, _fronts(plans, hostile), int(ranked.argmin()))
+        prints = _fingerprints(plans, 0)
+        novel, waiting = first_of_each(prints), int(ranked.argmin())
+        if self.forecast.settings.plans == NO_PLANS:  # this turn's orders rank as the best plan that they begin
+            waiting = int((prints[novel] == prints[waiting]).argmax())
+            plans, ranked, novel = plans.pick(novel).this_turn(), ranked[novel], novel[novel]
+        return Ranking(plans, scores[ranked], novel, _fronts(plans, hostile), waiting)
 
 
 def combined(forecast: Forecast, player: int) -> MovePool:
     """Try each step alone, then add steps to the best few moves for as long as that improves them."""
     pool, settings = MovePool(forecast, player), forecast.settings
-    batch = pool.grow(WAIT, pool.aims)
+    batch = pool.grow(pool.waiting, pool.aims)
     beam = _narrow(batch, batch.scores[:1], pool.aims, settings.beam)
     for _ in range(settings.most_steps - 1):
         if len(beam.useful_aims) < 2:

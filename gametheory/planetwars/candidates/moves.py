@@ -12,7 +12,8 @@ from gametheory.planetwars.candidates import effects
 from gametheory.planetwars.candidates.effects import Effects, effects_of
 from gametheory.planetwars.evaluation.forecast import Forecast
 from gametheory.planetwars.evaluation.plans import Plans
-from gametheory.planetwars.rules.position import MAX_SHIPS, Position
+from gametheory.planetwars.evaluation.settings import KEPT
+from gametheory.planetwars.rules.position import MAX_SHIPS, Plan, Position
 
 MoveLike = Iterable[Sequence[int]]  # a Move, or a list of (source, target, ships[, delay])
 
@@ -85,6 +86,13 @@ class Move:
     @property
     def orders(self) -> tuple[Order, ...]:
         return tuple(itertools.starmap(Order, self._moves.plans.orders_of(self.index).tolist()))
+
+    @property
+    def kept(self) -> Plan:
+        """With `plans="kept"`, its later orders as they will stand next turn. Otherwise there are none."""
+        if self._moves.forecast.settings.plans != KEPT:
+            return ()
+        return tuple((source, target, ships, delay - 1) for source, target, ships, delay in self.orders if delay)
 
     def __iter__(self) -> Iterator[tuple[int, int, int]]:
         return (order[:3] for order in self.orders if order.delay == 0)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from gametheory.arena.rules import BuiltInPlayer, HomeRules, Json, Transition
 from gametheory.errors import IllegalMoveError
@@ -12,11 +13,16 @@ from gametheory.planetwars.candidates.moves import Move
 from gametheory.planetwars.contest.playback_format import format_playback
 from gametheory.planetwars.maps.files import parse, read_map
 from gametheory.planetwars.maps.generator import random_map
-from gametheory.planetwars.rules.position import Fleet, Orders
+from gametheory.planetwars.rules.position import Fleet, Orders, Plan, plan_after
 from gametheory.planetwars.state import State
 
 
-class PlanetWarsRules(HomeRules[State, list[Fleet]]):
+class _Choice(NamedTuple):
+    fleets: list[Fleet]
+    plan: Plan
+
+
+class PlanetWarsRules(HomeRules[State, _Choice]):
     """Each player sees itself as player 1, as in the contest. A turn is recorded as both players' orders."""
 
     name = "Planet Wars"
@@ -39,17 +45,17 @@ class PlanetWarsRules(HomeRules[State, list[Fleet]]):
         return position if player == 1 else position.swapped(), 1
 
     def as_played(self, move: object) -> object:
-        return list(move) if isinstance(move, Move) else move
+        return list(move) if isinstance(move, Move) and not move.kept else move
 
-    def accept(self, position: State, player: int, move: object) -> list[Fleet]:
+    def accept(self, position: State, player: int, move: object) -> _Choice:
         if not isinstance(move, Iterable):
             raise IllegalMoveError(f"it returned {move!r}, not a list of orders")
-        return position.fleets_for(player, move)
+        return _Choice(position.fleets_for(player, move), plan_after(move))
 
-    def advance(self, position: State, choices: Sequence[list[Fleet]], dice: random.Random) -> Transition[State]:
+    def advance(self, position: State, choices: Sequence[_Choice], dice: random.Random) -> Transition[State]:
         first, second = choices
-        orders = [[(fleet.source, fleet.target, fleet.ships) for fleet in fleets] for fleets in choices]
-        return Transition(position.launch(first + second), orders, 0.0)
+        orders = [[(fleet.source, fleet.target, fleet.ships) for fleet in choice.fleets] for choice in choices]
+        return Transition(position.launch(first.fleets + second.fleets, (first.plan, second.plan)), orders, 0.0)
 
     def lead(self, position: State) -> float:
         if position.winner is None:

@@ -13,7 +13,7 @@ from gametheory.planetwars.evaluation.futures import Baseline, Board, Futures, b
 from gametheory.planetwars.evaluation.plans import BEGIN, DELAY, END, FROM, WAIT, Plans
 from gametheory.planetwars.evaluation.reach import Muster, reach_of
 from gametheory.planetwars.evaluation.scores import Scoring, find_presence, pressure_weights, score_cells
-from gametheory.planetwars.evaluation.settings import MAX_HORIZON, Settings
+from gametheory.planetwars.evaluation.settings import KEPT, MAX_HORIZON, Settings
 from gametheory.planetwars.evaluation.steps import AIM_KIND, AIM_PLANET, AIM_SOURCE, TAKE, extend
 from gametheory.planetwars.rules.arrays import Floats, Ints
 from gametheory.planetwars.rules.battles import NEUTRAL, OWNER, SHIPS, TARGET, TURNS_LEFT
@@ -58,6 +58,11 @@ class Forecast:
         simulate(self.board, futures, WAIT, WAIT, 0)
         owner, ships, surplus = first_lane(self.board, futures)
         return Baseline(owner, ships, surplus, reach_of(self.board.distance, surplus))
+
+    @cached_property
+    def standing(self) -> dict[int, Plans]:
+        """By player, the move that adds no order to those that it keeps from earlier turns."""
+        return {player: _kept(self.state, player) if self.settings.plans == KEPT else WAIT for player in (1, 2)}
 
     def muster(self, departures: tuple[int, int]) -> Muster:
         """What each player could send if nobody moved, from these turns on."""
@@ -117,6 +122,19 @@ class Forecast:
 
 def _by_player(player: int, own: int, other: int) -> tuple[int, int]:
     return (own, other) if player == 1 else (other, own)
+
+
+def _kept(state: Position, player: int) -> Plans:
+    """An order that is due sends what it can, as it did in the futures that scored it."""
+    left, orders = np.where(state.owner == player, state.ships, 0).tolist(), []
+    for source, target, planned, delay in state.plans[player - 1]:
+        ships = planned
+        if delay == 0:
+            ships = min(planned, left[source])
+            left[source] -= ships
+        if ships:
+            orders.append((source, target, ships, delay))
+    return Plans.of([orders])
 
 
 def _incoming(state: Position, horizon: int) -> Ints:

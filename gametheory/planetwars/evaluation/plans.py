@@ -41,6 +41,11 @@ class Plans(NamedTuple):
     def pick(self, which: Ints | Bools) -> "Plans":
         return Plans(self.orders, self.spans[which])
 
+    def this_turn(self) -> "Plans":
+        """The same moves without their later orders."""
+        is_now = self.orders[:, DELAY] == 0
+        return Plans(self.orders[is_now], np.append(0, is_now.cumsum())[self.spans])
+
     def orders_of(self, k: int) -> Ints:
         return self.orders[self.spans[k, BEGIN] : self.spans[k, END]]
 

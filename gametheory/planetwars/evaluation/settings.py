@@ -6,6 +6,7 @@ from gametheory.errors import GameError, whole_number
 
 MAX_HORIZON = 1000
 MAX_CANDIDATES = 4096
+AFRESH, KEPT, NO_PLANS = "afresh", "kept", "none"
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ class Settings:
     """How many of the best moves so far are extended by another step."""
     most_steps: int = 12
     """The most steps in one move. 1 turns combining off."""
+    plans: str = AFRESH
+    """What becomes of a candidate's orders for later turns. With "afresh", cells count them, but the player plans anew
+    next turn. With "kept", they are in all its later candidates. With "none", candidates have only this turn's."""
 
     def __post_init__(self) -> None:
         for name in "horizon", "beam", "most_steps":
@@ -68,6 +72,8 @@ class Settings:
             object.__setattr__(self, name, tuple(whole_number(name, turn, 0, MAX_HORIZON) for turn in turns))
         if self.horizon_players not in ((1,), (2,), (1, 2)):
             raise GameError(f"horizon_players must be (1,), (2,) or (1, 2), not {self.horizon_players!r}")
+        if self.plans not in (AFRESH, KEPT, NO_PLANS):
+            raise GameError(f"plans must be {AFRESH!r}, {KEPT!r} or {NO_PLANS!r}, not {self.plans!r}")
         for name in "sniping", "wary_ranking", "exact_ranking":
             if not isinstance(getattr(self, name), bool):
                 raise GameError(f"{name} must be True or False, not {getattr(self, name)!r}")

@@ -18,6 +18,7 @@ GAME_LENGTH = 200
 MAX_SHIPS = 10**15  # in all, with every turn's growth: sums stay exact in floats
 
 Orders = Iterable[tuple[int, int, int]]
+Plan = tuple[tuple[int, int, int, int], ...]  # each order's source, target, ships and delay
 _Number = TypeVar("_Number", bound=np.generic)
 _SWAPPED_OWNER = np.array([NEUTRAL, 2, 1], np.int64)
 
@@ -37,6 +38,11 @@ class Fleet(NamedTuple):
     target: int
     total_turns: int
     turns_left: int
+
+
+def plan_after(move: object) -> Plan:
+    """What `move` keeps for the next position. A plain list of orders keeps nothing."""
+    return getattr(move, "kept", ())
 
 
 def _frozen(array: NDArray[_Number]) -> NDArray[_Number]:
@@ -78,6 +84,7 @@ class Position:
 
     Players are 1 and 2, and 0 is neutral. `owner` and `ships` have an entry for each planet, and
     `flights` a row for each fleet. `turn` counts the turns played, out of `last_turn`.
+    `plans` has the later orders that each player has said it will keep. The rules do not send them.
     """
 
     layout: Layout
@@ -86,6 +93,7 @@ class Position:
     flights: Ints
     turn: int = 0
     last_turn: int = GAME_LENGTH
+    plans: tuple[Plan, Plan] = (), ()
 
     _repr_html_ = display.notebook_view
 
@@ -104,7 +112,8 @@ class Position:
 
     def step(self, first: Orders, second: Orders) -> Self:
         """The position after a turn in which each player gives these (source, target, ships) orders."""
-        return self.launch(self.fleets_for(1, first) + self.fleets_for(2, second))
+        fleets = self.fleets_for(1, first) + self.fleets_for(2, second)
+        return self.launch(fleets, (plan_after(first), plan_after(second)))
 
     def fleets_for(self, player: int, orders: Orders) -> list[Fleet]:
         """The fleets that `player`'s orders would launch, or an IllegalMoveError that names the order."""
@@ -133,11 +142,11 @@ class Position:
         trip = self.layout.distance.item
         return [Fleet(player, ships, *route, trip(route), trip(route)) for route, ships in routes.items()]
 
-    def launch(self, fleets: list[Fleet]) -> Self:
+    def launch(self, fleets: list[Fleet], plans: tuple[Plan, Plan] = ((), ())) -> Self:
         """The position after a turn in which `fleets`, as checked by `fleets_for`, leave."""
         launched = np.array([number for fleet in fleets for number in fleet], np.int64).reshape(-1, 6)
         owner, ships, flights = advance(self.layout.growth, self.owner, self.ships, self.flights, launched)
-        return type(self)(self.layout, owner, ships, flights, self.turn + 1, self.last_turn)
+        return type(self)(self.layout, owner, ships, flights, self.turn + 1, self.last_turn, plans)
 
     def total_ships(self, player: int) -> int:
         """`player`'s ships, on planets and in flight."""
@@ -166,7 +175,8 @@ class Position:
         """The same position with the seats exchanged."""
         flights = self.flights.copy()
         flights[:, OWNER] = 3 - flights[:, OWNER]
-        return type(self)(self.layout, _SWAPPED_OWNER[self.owner], self.ships, flights, self.turn, self.last_turn)
+        owner, (first, second) = _SWAPPED_OWNER[self.owner], self.plans
+        return type(self)(self.layout, owner, self.ships, flights, self.turn, self.last_turn, (second, first))
 
     def to_text(self) -> str:
         """The contest's P and F lines. They do not hold the turn."""
@@ -178,14 +188,14 @@ class Position:
         return isinstance(other, Position) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self._identity)
+        return hash((self.turn, self.ships.tobytes(), *self.flights.sum(axis=0).tolist()))
 
     @property
     def _identity(self) -> tuple[object, ...]:
-        return tuple(self.planets), tuple(sorted(self.fleets)), self.turn, self.last_turn
+        return tuple(self.planets), tuple(sorted(self.fleets)), self.turn, self.last_turn, self.plans
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.layout, self.owner, self.ships, self.flights, self.turn, self.last_turn)
+        return type(self), (self.layout, self.owner, self.ships, self.flights, self.turn, self.last_turn, self.plans)
 
     def __repr__(self) -> str:
         sides = (
