@@ -13,6 +13,7 @@ NAMES = (
     "extensive",
     "batches",
     "learning",
+    "large_games",
 )
 
 for name in sys.argv[1:] or NAMES:

@@ -1,4 +1,4 @@
-"""How well `gt.learn` does in a minute: exactly, beside OpenSpiel's learners, and in games too large to solve."""
+"""How well `gt.learn` does in a minute: against the exact best response, and beside OpenSpiel's learners."""
 
 import functools
 import time
@@ -12,12 +12,13 @@ from open_spiel.python.pytorch import nfsp, policy_gradient
 import gametheory as gt
 from benchmarks.learning_games import Auction, Brawl, Orchard, ThrownBrawl
 from benchmarks.timing import heading, row
+from gametheory.studies.listing import Listing
+from gametheory.studies.rules import maximin
 
 SECONDS = 60
 RATIONALITIES = 100, 300
 PEERS_GAME = "goofspiel(num_cards=5,points_order=descending,returns_type=win_loss)"
 PEERS_CPU_SECONDS = 60
-MATCH_GAMES = 200
 
 # What is learnt, and the game in which it is judged.
 SOLVABLE = {
@@ -31,15 +32,31 @@ SOLVABLE = {
 
 def exact_scores():
     """Against the best response, over both seats. Perfect play scores 50."""
-    quantal = [f"nash:rationality={rationality}" for rationality in RATIONALITIES]
-    heading("game", "positions", "Nash by `score()`", "Nash", *quantal, "maximin", "reported error")
+    quantal = [f"quantal, {rationality}" for rationality in RATIONALITIES]
+    heading("game", "positions", "Nash by `score()`", "maximin", "Nash", *quantal, "reported error")
     for name, (start, listed) in SOLVABLE.items():
-        value = gt.learn(start, SECONDS)
-        evaluators = {"learnt": value, "exact": None}
-        found = gt.study(listed, evaluators=evaluators, bots=quantal, population=["random"], limit=400_000)
-        scores = found.table.query("opponent == 'best response'").set_index(["evaluator", "bot"])["score"]
-        shares = scores["static", "nash"], *(scores["learnt", bot] for bot in ("nash", *quantal, "maximin"))
-        row(name, found.method, *(f"{100 * share:.1f}" for share in shares), f"{value.error:.2g}")
+        value, listing = gt.learn(start, SECONDS), Listing([listed], None, discount=1.0, limit=400_000)
+        static, learnt = listing.cells_by(None), listing.cells_by(value)
+        plays = [(static, by_the_lp), (learnt, maximin), (learnt, by_the_lp)]
+        plays += [(learnt, functools.partial(by_quantal_response, rationality)) for rationality in RATIONALITIES]
+        scores = [f"{100 * against_the_best_response(listing, cells, rule):.1f}" for cells, rule in plays]
+        row(name, f"{len(listing.game):,}", *scores, f"{value.error:.2g}")
+
+
+def by_the_lp(gains):
+    return gt.solve_many(gains).row
+
+
+def by_quantal_response(rationality, gains):
+    return gt.quantal_response(gains, rationality).row
+
+
+def against_the_best_response(listing, cells, rule):
+    policy = {player: np.zeros(listing.game.move_starts[player - 1][-1]) for player in (1, 2)}
+    for stack in listing.stacks(None):
+        for player, own, sign in (1, stack, 1), (2, stack.swapaxes(1, 2), -1):
+            policy[player][listing.move_by_cell[player][own[:, :, 0]]] = rule(sign * cells[own])
+    return listing.score(policy, None)
 
 
 def exploitability(game, policy):

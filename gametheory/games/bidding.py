@@ -76,8 +76,11 @@ class Goofspiel(NamedTuple):
     def features(self) -> tuple[float, ...]:
         """Beside the sets of cards, how the lead and the hands weigh against the prizes that are left."""
         left, lead = _remembered_pips(self.deck) + self.prize, 0 if self.by_points else self.lead
-        strength = _remembered_pips(self.first) - _remembered_pips(self.second)
-        return self.first, self.second, self.deck, self.prize, lead, strength, lead / (abs(lead) + left or 1)
+        own, other = _remembered_pips(self.first), _remembered_pips(self.second)
+        edge = (own - other) / (own + other or 1)
+        # The luck of the prizes to come grows more slowly than their sum.
+        scale = left**0.75 or 1
+        return *self[:4], lead, own - other, lead / scale, edge * left / scale, (lead + edge * left) / scale
 
     def describe(self, card: int) -> str:
         return f"bid {card}"

@@ -22,7 +22,7 @@ States = NDArray[np.intp]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 ENDED = -1
-_MOST_STATES, _MOST_FEATURES, _MOST_OUTCOMES = 400_000, 50_000_000, 20_000_000
+_MOST_FEATURES, _MOST_OUTCOMES = 50_000_000, 20_000_000
 _FIRST_SAMPLES, _MORE_SAMPLES, _MOST_SAMPLES = 4, 4, 1024  # for each cell, where the game throws its own dice
 _CELLS_A_SWEEP = 1_000_000  # a smaller graph is swept several times, in case it has loops
 _MOST_SWEEPS = 50
@@ -51,10 +51,15 @@ class Graph:
         self._targets, self._chances = array("q"), array("d")  # by outcome
         self._count = self._stalest = 0
 
-    @property
-    def is_full(self) -> bool:
+    def is_full(self, most_states: int) -> bool:
         features = self._count * self._features.shape[1]
-        return self._count > _MOST_STATES or features > _MOST_FEATURES or len(self._targets) > _MOST_OUTCOMES
+        return self._count > most_states or features > _MOST_FEATURES or len(self._targets) > _MOST_OUTCOMES
+
+    @property
+    def positions_recur(self) -> bool:
+        """Whether most visits were to a state that had been visited before."""
+        visits = self._states["visits"]
+        return bool(visits.sum() > 2 * np.count_nonzero(visits))
 
     @property
     def cells(self) -> int:

@@ -11,9 +11,11 @@ import numpy as np
 from gametheory._runtime import progress
 from gametheory._runtime.workers import Pool, open_processes
 from gametheory.core.rng import seeded
+from gametheory.errors import GameError
+from gametheory.learning.game import Game, RandomPlay, random_play
 from gametheory.learning.inputs import Encoding, Features
-from gametheory.learning.network import Lesson, Network, Weights
-from gametheory.learning.self_play import Game, SelfPlay, random_play
+from gametheory.learning.network import Examples, Lesson, Network, Weights
+from gametheory.learning.self_play import SelfPlay
 from gametheory.learning.value import LearntValue, Round
 
 if TYPE_CHECKING:
@@ -21,9 +23,12 @@ if TYPE_CHECKING:
 
     from gametheory.learning.trainer import Trainer
 
-_ROUNDS, _SHORTEST_ROUND, _LONGEST_ROUND = 60, 0.2, 2.0  # in seconds
-_FEWEST_GAMES_A_ROUND, _MOST_GAMES_A_ROUND = 50, 20_000
+_TIMED_ROUNDS, _SHORTEST_ROUND, _LONGEST_ROUND = 120, 0.2, 2.0  # in seconds
+_COUNTED_ROUNDS, _FEWEST_GAMES_A_ROUND, _MOST_GAMES_A_ROUND = 60, 50, 20_000
 _FEWEST_STEPS, _GAMES_A_STEP = 25, 100  # of training, in a round that is limited by games
+_SKETCHING_SHARE, _LONGEST_SKETCH = 0.05, 10.0  # of a limit on time, and in seconds
+_SKETCHED_TURNS_A_GAME, _SKETCHED_TURNS_A_STEP = 10, 500  # under a limit on games
+_MOST_SKETCHED_TURNS, _MOST_SKETCHED_FEATURES = 300_000, 10_000_000
 
 
 class Limit(NamedTuple):
@@ -65,26 +70,58 @@ class _Run:
         self._before, self._overhead = Round(0, 0, 0, 0), 0.0
 
     def begin(self, module: "Module | None", earlier: LearntValue | None) -> None:
-        """Play a first round while the other process loads PyTorch."""
+        """Make the first network and play a first round. The other process loads PyTorch meanwhile."""
         self._pool.submit(_load_pytorch)
-        positions, scale = random_play(self._game, self._random)
+        sample = random_play(self._game, self._random)
+        if not sample.positions:
+            raise GameError("the game is over at its start, so there is nothing to learn")
         if earlier:
             self._network, self._before, self.rounds = earlier.function, earlier.rounds[-1], list(earlier.rounds)
         else:
-            features = Features.fit(positions)
-            encoding = Encoding.fit(features.read(positions)) if module is None else None
-            self._network = Network(features, encoding, scale, module=module)
+            features = Features.fit(sample.positions)
+            encoding = Encoding.fit(features.read(sample.positions)) if module is None else None
+            self._network = Network(features, encoding, sample.scale(), module=module)
         share_before = self._before.seconds / self._limit.seconds + self._before.games / self._limit.games
-        made = self._pool.submit(_make_trainer, self._network, int(self._random.integers(2**31)), share_before)
+        seed = int(self._random.integers(2**31))
+        self._layers = self._pool.submit(_make_trainer, self._network, seed, share_before)
+        if not earlier:
+            self._sketch(sample)
         self._self_play = SelfPlay(self._game, self._network, self._random)
         self._play(_SHORTEST_ROUND)
         self._overhead = 0.0  # that included compiling
-        while self._limit.games == math.inf and not made.done():
+        while self._limit.games == math.inf and not self._layers.done():
             self._play(self._round_seconds)
-        self._layers = made.result()
+        self._layers.result()
         # On a first run, compiling must not take all of a short limit.
         self._training_began = time.time()
         self._end = max(self._began + self._limit.seconds, time.time() + self._limit.seconds / 2)
+
+    def _sketch(self, sample: RandomPlay) -> None:
+        """Fit the network to the results of random play, which are cheap, and which tell of every turn at once.
+
+        Self-play alone would take many rounds to carry any news from the end of a long game to its start.
+        """
+        features, is_timed = self._network.features, self._limit.games == math.inf
+        most = min(_MOST_SKETCHED_TURNS, _MOST_SKETCHED_FEATURES // (1 + features.count))
+        most = int(min(most, _SKETCHED_TURNS_A_GAME * self._limit.games))
+        rows, returns = [features.read(sample.positions)], list(sample.returns)
+        seconds = min(_SKETCHING_SHARE * self._limit.seconds, _LONGEST_SKETCH)
+        while len(returns) < most and not (is_timed and self._layers.done() and time.time() > self._began + seconds):
+            more = random_play(self._game, self._random, _SHORTEST_ROUND if is_timed else math.inf)
+            rows.append(features.read(more.positions))
+            returns += more.returns
+        self._layers.result()
+        examples = Examples(np.concatenate(rows), np.array(returns), np.ones(len(returns)))
+        steps = None if is_timed else _FEWEST_STEPS + len(returns) // _SKETCHED_TURNS_A_STEP
+        lesson = Lesson(examples, self._network.scale, 0, 1, steps, time.time() + seconds)
+        self._adopt(self._pool.submit(_train, lesson), lesson)
+
+    def _adopt(self, trained: Future[Weights], lesson: Lesson) -> None:
+        layers = self._layers.result()
+        module = None if layers else self._network.module
+        self._network = dataclasses.replace(
+            self._network, scale=lesson.scale, weights=trained.result(), layers=layers, module=module
+        )
 
     def play_a_round(self) -> None:
         """The last round only trains, if the limit is on games."""
@@ -99,13 +136,7 @@ class _Run:
         trained: Future[Weights] = self._pool.submit(_train, lesson)
         if ended < 1:
             self._play(until - time.time())
-        self._network = dataclasses.replace(
-            self._network,
-            scale=lesson.scale,
-            weights=trained.result(),
-            layers=self._layers,
-            module=None if self._layers else self._network.module,
-        )
+        self._adopt(trained, lesson)
         self.share = ended
         self._record(self._error)
 
@@ -124,11 +155,11 @@ class _Run:
 
     @property
     def _round_seconds(self) -> float:
-        return min(max(self._limit.seconds / _ROUNDS, 3 * self._overhead, _SHORTEST_ROUND), _LONGEST_ROUND)
+        return min(max(self._limit.seconds / _TIMED_ROUNDS, 3 * self._overhead, _SHORTEST_ROUND), _LONGEST_ROUND)
 
     @property
     def _round_games(self) -> int:
-        return min(max(math.ceil(self._limit.games / _ROUNDS), _FEWEST_GAMES_A_ROUND), _MOST_GAMES_A_ROUND)
+        return min(max(math.ceil(self._limit.games / _COUNTED_ROUNDS), _FEWEST_GAMES_A_ROUND), _MOST_GAMES_A_ROUND)
 
     def _play(self, seconds: float) -> None:
         """It leaves time to get the examples ready, so that the trainer need not wait for them."""

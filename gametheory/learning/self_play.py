@@ -1,8 +1,10 @@
 """Many games at once, in which both players solve each turn's matrix and sometimes explore."""
 
+import itertools
 import math
 import time
 from collections.abc import Callable
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -12,72 +14,41 @@ from gametheory.core.candidates import Candidates
 from gametheory.core.protocols import UsersPosition, offers
 from gametheory.core.walk import Walk
 from gametheory.errors import GameError
+from gametheory.learning.game import LONGEST_GAME, Game
 from gametheory.learning.graph import ENDED, Graph, States
 from gametheory.learning.network import Examples, Network, Scale
 from gametheory.matrix.types import Floats
 
-_SAMPLED_TURNS, _SAMPLED_GAMES = 4000, 500
-_LONGEST_GAME = 1000
-_MOST_EXPLORING = 0.6  # each player of each game explores at its own rate, from 0 to this
 _FROM_LEAVES = 0.2  # the share of games that start at a leaf, since a bot asks about every cell of its matrix
 _FEWEST_SEATS, _MOST_SEATS, _TURNS_A_ROUND = 4, 512, 20
-_LEAVES_REVALUED = 30_000
 _DECIDED = 0.3  # the weight of a position that is won or lost outright, and the chance that its game goes on
 _FADING, _FADING_WHEN_FULL = 0.9, 0.6  # of a position's weight: with each round, and with each new graph
-_MOST_EXAMPLES, _MOST_EXAMPLE_FEATURES, _MOST_KEPT_FEATURES = 70_000, 4_000_000, 50_000_000
+_MOST_EXAMPLE_FEATURES, _MOST_KEPT_FEATURES, _MOST_KEPT_GRAPHS = 4_000_000, 50_000_000, 15
 _VISITS_POWER = 0.6
 _EASY_WEIGHT = 0.3  # of a position that the network has right, beside one with the mean error
 _MOST_CHECKED = 5000
 
 
-class Game(NamedTuple):
-    """`start` gives the first position for a seed, and `candidates` the moves that are tried."""
+class _Style(NamedTuple):
+    """Each player of each game explores at its own rate, from 0 to `most_exploring`."""
 
-    start: Callable[[int], UsersPosition]
-    candidates: Candidates
-    discount: float
-
-    def walk(self) -> Walk:
-        return Walk(self.start(0), self.candidates)
-
-    def first_state(self, walk: Walk, random: np.random.Generator) -> int:
-        # Matches count their seeds up from 0, so their starts are new to the network.
-        _, outcomes = walk.resolved(self.start(int(random.integers(2**30, 2**31))))
-        return _drawn(outcomes, random)
+    most_states: int
+    most_examples: int
+    leaves_revalued: int
+    most_exploring: float
 
 
-def random_play(game: Game, random: np.random.Generator) -> tuple[list[UsersPosition], Scale]:
-    """Positions from games between random players, and the usual size of their results."""
-    positions, results = list[UsersPosition](), list[float]()
-    while len(positions) < _SAMPLED_TURNS and len(results) < _SAMPLED_GAMES:
-        walk, result = game.walk(), 0.0
-        state = game.first_state(walk, random)
-        for turn in range(_LONGEST_GAME):
-            if state == ENDED:
-                break
-            positions.append(position := walk.positions[state])
-            moves = [list(side)[random.integers(len(side))] for side in walk.moves(position)]
-            [(paid, outcomes)] = walk.cells(position, [moves], seed=int(random.integers(2**62)))
-            result, state = result + paid * game.discount**turn, _drawn(outcomes, random)
-        results.append(result)
-    if not positions:
-        raise GameError("the game is over at its start, so there is nothing to learn")
-    return positions, Scale(float(np.mean(results)), float(np.std(results)) or abs(results[0]) or 1.0)
-
-
-def _drawn(outcomes: dict[int, float], random: np.random.Generator) -> int:
-    luck = random.random()
-    for state, chance in outcomes.items():
-        if (luck := luck - chance) < 0:
-            return state
-    return ENDED
+_THOROUGH = _Style(most_states=400_000, most_examples=70_000, leaves_revalued=30_000, most_exploring=0.6)
+# Where positions seldom recur, only the network carries a result back towards the start, a turn or so with each fit.
+# So examples must be fresh and rounds short. Nor can such a game be covered, so play stays nearer to the best.
+_BRISK = _Style(most_states=100_000, most_examples=30_000, leaves_revalued=5000, most_exploring=0.2)
 
 
 class SelfPlay:
     """Each seat holds one game, and begins another when that ends. `games` counts all that have begun."""
 
     def __init__(self, game: Game, network: Network, random: np.random.Generator) -> None:
-        self._game, self._random, self._seats = game, random, _FEWEST_SEATS
+        self._game, self._random, self._seats, self._style = game, random, _FEWEST_SEATS, _THOROUGH
         self._graph = Graph(game.walk(), network, game.discount, random)
         self._states, self._turns, self._exploring = np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros((0, 2))
         self._earlier: list[Examples] = []
@@ -89,11 +60,11 @@ class SelfPlay:
     def play(self, network: Network, *, games: float = math.inf, seconds: float = math.inf) -> None:
         """One round: begin so many more `games` and finish them, or play for so many `seconds`."""
         self._graph.network, self._met = network, []
-        self._graph.revalue_leaves(_LEAVES_REVALUED)
+        self._graph.revalue_leaves(self._style.leaves_revalued)
         leaves, last_game, until = self._graph.leaves(), self.games + games, time.time() + seconds
         leaves = leaves[self._random.random(len(leaves)) < self._interest(self._graph.values[leaves])]
         while (len(self._states) or self.games < last_game) and (began := time.time()) < until:
-            if self._graph.is_full:
+            if self._graph.is_full(self._style.most_states):
                 self._begin_a_graph()
                 leaves = leaves[:0]
             seats = self._seats if games == math.inf else _MOST_SEATS
@@ -121,7 +92,7 @@ class SelfPlay:
         """A sample to train on. A position counts for more if it is often met, and if the network gets it wrong."""
         parts = [self._weighed(), *self._earlier]
         weights = np.concatenate([part.weights for part in parts])
-        count = min(_MOST_EXAMPLES, _MOST_EXAMPLE_FEATURES // (1 + parts[0].features.shape[1]))
+        count = min(self._style.most_examples, _MOST_EXAMPLE_FEATURES // (1 + parts[0].features.shape[1]))
         draws = self._random.multinomial(count, weights / weights.sum())
         by_part = np.split(draws > 0, np.cumsum([len(part.values) for part in parts[:-1]], dtype=np.intp))
         features = np.concatenate([part.features[drawn] for part, drawn in zip(parts, by_part, strict=True)])
@@ -139,7 +110,8 @@ class SelfPlay:
         self._graph.take_in()
         states = np.append(np.array(firsts, np.intp), self._random.choice(leaves, from_leaves))
         self._states, self._turns = np.append(self._states, states), np.append(self._turns, np.zeros(count, np.intp))
-        self._exploring = np.vstack([self._exploring, self._random.uniform(0, _MOST_EXPLORING, (count, 2))])
+        rates = self._random.uniform(0, self._style.most_exploring, (count, 2))
+        self._exploring = np.vstack([self._exploring, rates])
         self.games += count
         self._keep(self._states != ENDED)
 
@@ -149,7 +121,7 @@ class SelfPlay:
             self._states = self._graph.visit(self._states, self._random.random(self._exploring.shape) < self._exploring)
             self._turns += 1
             goes_on = self._random.random(len(self._states)) < self._interest(self._graph.values[self._states])
-            self._keep(goes_on & (self._states != ENDED) & (self._turns < _LONGEST_GAME))
+            self._keep(goes_on & (self._states != ENDED) & (self._turns < LONGEST_GAME))
 
     def _interest(self, values: Floats) -> Floats:
         scale = self._graph.network.scale
@@ -175,10 +147,12 @@ class SelfPlay:
         full = self._graph
         full.back_up()
         kept, room = [], _MOST_KEPT_FEATURES
-        for part in self._weighed(), *self._earlier:
+        for part in self._weighed(), *self._earlier[: _MOST_KEPT_GRAPHS - 1]:
             if (room := room - part.features.size - 8 * len(part.values)) > 0:
                 kept.append(part._replace(weights=_FADING_WHEN_FULL * part.weights))
         self._scores |= full.walk.scores
+        if not full.positions_recur:
+            self._style = _BRISK
         self._graph = Graph(self._game.walk(), full.network, self._game.discount, self._random)
         carried = [self._graph.walk.resolved(full.walk.positions[state]) for state in self._states.tolist()]
         self._states = np.array([state for _, outcomes in carried for state in outcomes], np.intp)

@@ -1,5 +1,7 @@
 """With no network at all, self-play's backed-up values close in on the truth."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyspiel
 import pytest
@@ -9,15 +11,16 @@ from gametheory.core.positions import candidates_for
 from gametheory.learning import graph, self_play
 from gametheory.learning.inputs import Features
 from gametheory.learning.network import Network
-from gametheory.learning.self_play import Game, SelfPlay, random_play
+from gametheory.learning.game import Game, random_play
+from gametheory.learning.self_play import SelfPlay
 from tests.learning.toys import Cards, Volley, Wide
 
 
 def targets(start, discount=1.0, moves=None, rounds=6, games=400):
     """The network's features and its targets, after some self-play."""
     game, random = Game(lambda seed: start, candidates_for(start, moves=moves), discount), np.random.default_rng(0)
-    positions, scale = random_play(game, random)
-    network = Network(Features.fit(positions), None, scale)
+    sample = random_play(game, random)
+    network = Network(Features.fit(sample.positions), None, sample.scale())
     games_in_play = SelfPlay(game, network, random)
     for _ in range(rounds):
         games_in_play.play(network, games=games)
@@ -51,10 +54,31 @@ def test_only_the_candidates_are_played():
 
 
 def test_a_full_graph_is_replaced_and_its_examples_are_kept(monkeypatch):
-    monkeypatch.setattr(graph, "_MOST_STATES", 30)
+    for style in "_THOROUGH", "_BRISK":
+        monkeypatch.setattr(self_play, style, getattr(self_play, style)._replace(most_states=30))
     monkeypatch.setattr(self_play, "_FADING_WHEN_FULL", 1)
     truth, target = gt.solve_markov(Cards()), targets(Cards(), rounds=3)
     last_turns = {each: value for each, value in zip(truth.positions, truth.values, strict=True) if len(each.one) == 1}
     met = {position: target(position) for position in last_turns if target(position) is not None}
     assert len(met) > len(last_turns) / 2
     assert met == {position: last_turns[position] for position in met}
+
+
+def test_random_play_gives_each_position_the_discounted_rewards_after_it():
+    class Countdown(NamedTuple):
+        left: int = 3
+
+        def moves(self, player):
+            return [0] if self.left else []
+
+        def step(self, one, two):
+            return Countdown(self.left - 1)
+
+        def reward(self, one, two):
+            return self.left
+
+        def score(self):
+            return 0
+
+    played = random_play(Game(lambda seed: Countdown(), candidates_for(Countdown()), 0.5), np.random.default_rng(0))
+    assert dict(zip(played.positions, played.returns, strict=True)) == {(3,): 3 + 1 + 0.25, (2,): 2.5, (1,): 1}
