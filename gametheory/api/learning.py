@@ -11,8 +11,8 @@ from gametheory.core.guard import check_rules
 from gametheory.core.positions import candidates_for
 from gametheory.core.protocols import MoveGenerator
 from gametheory.errors import GameError, checked_discount, whole_number
-from gametheory.learning.learner import Limit, learn_value
 from gametheory.learning.game import Game
+from gametheory.learning.learner import Limit, learn_value
 from gametheory.learning.value import LearntValue
 from gametheory.search.budget import Budget
 

@@ -1,19 +1,13 @@
 """Many games at once, in which both players solve each turn's matrix and sometimes explore."""
 
-import itertools
 import math
 import time
-from collections.abc import Callable
-from random import Random
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory.core.candidates import Candidates
-from gametheory.core.protocols import UsersPosition, offers
-from gametheory.core.walk import Walk
-from gametheory.errors import GameError
+from gametheory.core.protocols import offers
 from gametheory.learning.game import LONGEST_GAME, Game
 from gametheory.learning.graph import ENDED, Graph, States
 from gametheory.learning.network import Examples, Network, Scale

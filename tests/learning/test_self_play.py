@@ -8,10 +8,10 @@ import pytest
 
 import gametheory as gt
 from gametheory.core.positions import candidates_for
-from gametheory.learning import graph, self_play
+from gametheory.learning import self_play
+from gametheory.learning.game import Game, random_play
 from gametheory.learning.inputs import Features
 from gametheory.learning.network import Network
-from gametheory.learning.game import Game, random_play
 from gametheory.learning.self_play import SelfPlay
 from tests.learning.toys import Cards, Volley, Wide
 
