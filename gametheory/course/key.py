@@ -45,7 +45,6 @@ diagonal = partial(
 # 3. The minimax theorem
 
 rescaled = _number(14, "The same mixes stay optimal.", "What happens to each expected payoff? Double it first.")
-symmetric = _number(0, "Neither player can beat a copy of their own mix.", "What does a mix get against itself?")
 larger_number = _number(
     9,
     "It holds you to 3/512 - 1, and 8 only to 3/256 - 1.",
@@ -95,6 +94,22 @@ def _fault_in_order(answer):
 
 best_order = partial(check.that, _fault_in_order, why="It scores 5 leaves, which is Knuth and Moore's bound.")
 false_tie = _no("The second 3 is only a bound.", "Work out the second move's value without pruning.")
+
+# 7. Chance and the clock
+
+chance_cut_off = _number(
+    4,
+    "Even if the others pay 10, the average is then only 6.",
+    "Suppose that the other outcomes all pay 10, and compare the average with alpha.",
+    {6: "That is alpha itself. The other outcomes may still lift the average."},
+)
+cost_of_deepening = partial(
+    check.number,
+    "341/256",
+    why="All the earlier passes add only a third.",
+    hint="A pass to depth d evaluates 4^d positions. Add up the passes, and divide by the last.",
+    mistakes={1364: "That is the total. Divide it by the last pass's."},
+)
 
 # 8. Simultaneous moves
 
@@ -203,6 +218,12 @@ equal_fines = _number(
 )
 steps_of_value_iteration = _number(
     66, "That is the first power of 0.9 below 0.001.", "Each step multiplies the error by 0.9 or less."
+)
+two_rounds = _number(
+    "5/4",
+    "The second round's matrix has 5/2 on its diagonal.",
+    "Put the guess in place of G, and solve the matrix.",
+    {1: "That is the guess after one round.", "4/3": "That is V, which the guesses only tend to."},
 )
 patient_guard = _number(
     5,
