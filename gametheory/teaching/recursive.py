@@ -248,18 +248,18 @@ def _round(states: list[_State], number: int, guess: Guess) -> Step:
     return Step(f"Round {number}", blocks)
 
 
-def _solved(payoffs: Exact) -> list[Part]:
+def _solved(payoffs: Exact) -> Lines:
     found = solve_fractions(payoffs)
     value = _written(found.value)
     if payoffs.min(axis=1).max() == payoffs.max(axis=0).min():
-        return say("This has a saddle point, and its value is ${}$.", value)
+        return Lines([say("This has a saddle point, and its value is ${}$.", value)])
     if payoffs.shape != (2, 2):
         row, col = (vector(map(_written, mix)) for mix in (found.row, found.col))
-        return say("This has no saddle point. With $p = {}$ and $q = {}$, its value is ${}$.", row, col, value)
+        return Lines([say("With no saddle point, $p = {}$ and $q = {}$ give the value ${}$.", row, col, value)])
     (a, b), (c, d) = payoffs
     top, bottom = _written(a * d - b * c), _written(a - b - c + d)
     worked = value if value == f"{top}/{bottom}" else f"[{top}]/[{bottom}] = {value}"
-    return say("This has no saddle point, so its value is $[ad - bc]/[a - b - c + d] = {}$.", worked)
+    return Lines([say("With no saddle point, its value is $[ad - bc]/[a - b - c + d] = {}$.", worked)])
 
 
 def _progress(states: list[_State], guesses: list[Guess]) -> Step:
@@ -270,7 +270,7 @@ def _progress(states: list[_State], guesses: list[Guess]) -> Step:
     elif 0 < (weight := _going_on(states)) < 1:
         change = max(abs(new - old) for old, new in zip(*guesses[-2:], strict=True))
         template = (
-            "The last round changed no guess by more than ${}$. Each later change is at most {} of the one before, so "
+            "The last round changed no guess by more than ${}$. Each round multiplies that by {} or less, so "
             "every guess is within ${}$ of its game's value."
         )
         blocks.append(say(template, _rounded_up(change), weight, _rounded_up(change * weight / (1 - weight))))
