@@ -129,7 +129,7 @@ def _read(written: object) -> list[_State]:
         check_shape(array.shape)
     if not 0 < len(arrays) <= MAX_STATES or max(max(array.shape) for array in arrays) > MAX_MOVES:
         raise _too_large() if arrays else GameError("give at least one game")
-    formulas = [np.frompyfunc(read_ratio, 1, 1)(array) for array in arrays]
+    formulas = [np.array([[*map(read_ratio, line)] for line in array], object) for array in arrays]
     letters = {symbol.name: symbol for table in formulas for cell in table.flat for symbol in cell.free_symbols}
     names = [*map(str, written)] if isinstance(written, Mapping) else sorted(letters)[:1] or ["G"]
     if unknown := sorted(letters.keys() - set(names)):

@@ -24,11 +24,11 @@ def by_symmetry(row: Player) -> Found:
             "with it to one constant. This one is not so; are its rows and columns in the same order?"
         )
     value = row.payoffs[0, 0]
-    mirror = say("adds up with its mirror image to {}", 2 * value) if value else say("is minus its mirror image")
+    mirror = say("{} less", 2 * value) if value else "minus"
     idea = say(
-        "Each entry {} across the diagonal, so the game is symmetric: it is the same for both players. Any mix gets "
-        "{} against a copy of itself, so $V = {}$. A mix that is optimal for one player is optimal for the other, and "
-        "we need only find one.",
+        "Each entry is {} its mirror image across the diagonal, so the game is symmetric: it is the same for both "
+        "players. Any mix gets {} against a copy of itself, so $V = {}$. A mix that is optimal for one player is "
+        "optimal for the other, and we need only find one.",
         mirror,
         value,
         value,

@@ -14,7 +14,7 @@ from gametheory.core.protocols import Position, TurnPosition, chances_of, descri
 from gametheory.display.blocks import LETTER_WIDTH, Block, Caption, Drawing, Point, Stroke
 from gametheory.errors import GameError, LimitError
 from gametheory.extensive.nodes import shares_of
-from gametheory.games.trees import Nested, Tree, list_move, tree
+from gametheory.games.trees import Chance, Nested, Tree, list_move, tree
 from gametheory.matrix.conversion import GameLike, as_game
 from gametheory.matrix.game import MatrixGame
 from gametheory.matrix.payoffs import to_fraction
@@ -78,6 +78,8 @@ def as_problem(game: GameLike | Position) -> MatrixGame | TurnPosition:
     """A tree whose values can be carried up from its leaves, or else a matrix. Hidden moves leave only the matrix."""
     if not is_tree(game):
         return as_game(cast(GameLike, game))
+    if isinstance(game, Chance):
+        game = game.as_tree()
     if _shows_everything(game) and not getattr(game, "has_hidden_information", False):
         return cast(TurnPosition, game)
     whole = extensive_form(game)

@@ -87,6 +87,7 @@ def test_tighter_bounds_prune_more():
     assert check.pruned(tree, "h", bounds=(0, 10))
     assert check.pruned(tree, [], bounds=(0, 10)).is_right is False
     assert "at most 5 even if the rest pay 9" in " ".join(str(teaching.pruning(tree, (0, 9))).split())
+    assert str(teaching.pruning(tree[0], (0, 9))) == str(teaching.pruning(games.tree(tree[0]), (0, 9)))
     for bounds, why in (None, "give bounds="), ((0, 8), "leaf f pays 9"), ((9, 0), "must be below"), (9, "such as"):
         with pytest.raises(gt.GameError, match=why):
             teaching.pruning(tree, bounds)
