@@ -17,6 +17,8 @@ from gametheory.search.tables import Table
 
 UCT, EXP3, REGRET = range(3)
 
+_PRIOR_BONUS = 0.3  # a share of the range of the payoffs
+
 
 class Plan(NamedTuple):
     rule: int
@@ -61,6 +63,10 @@ def pick(tree: Tree, first: int, count: int, plan: Plan, visits: int, spread: fl
     weights, merits, exploration, has_priors = tree.weights, tree.merits, plan.exploration, plan.has_priors
     by_regret, best, total = plan.rule == REGRET, -math.inf, 0.0
     rate = 0.0 if by_regret else 2 / math.sqrt(count * (1 + visits)) / spread
+    if by_regret and has_priors:
+        # Regrets alone would forget the priors at once. This bonus sums to the root of the visits, so it fades.
+        for k in range(first, first + count):
+            merits[k] += _PRIOR_BONUS * spread / math.sqrt(1 + visits)
     if not by_regret:
         for k in range(first, first + count):
             best = max(best, merits[k])
