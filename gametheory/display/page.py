@@ -63,6 +63,7 @@ _STROKES = {
 }
 _ANCHORS = {"left": "west", "center": "center", "right": "east"}
 
+_MOST_ROWS = 25  # that fit on a page under a heading
 _STYLE = display.TextStyle(width=100)
 
 
@@ -133,7 +134,9 @@ def _table(table: Table, show: Numerals) -> str:
         is_ruled = i == 0 or (below and i == len(table.cells) - 1 - below)
         lines.append(" & ".join(boxed) + (r" \\ \hline" if is_ruled else r" \\"))
     start = rf"\renewcommand{{\arraystretch}}{{1.4}}\begin{{tabular}}{{{columns}}}"
-    return _fitted(start, *lines, r"\end{tabular}")
+    # A tabular cannot break across pages, so a long table is set in pieces, each under the headings.
+    pieces = (lines[first : first + _MOST_ROWS] for first in range(1, max(len(lines), 2), _MOST_ROWS))
+    return "\n\n".join(_fitted(start, lines[0], *piece, r"\end{tabular}") for piece in pieces)
 
 
 def _drawing(drawing: Drawing) -> str:

@@ -140,6 +140,12 @@ def test_no_problem_is_split_between_pages(tmp_path):
         assert page.count("Problem") == page.count("Solve") == page.count("R6") + page.count("MAX") > 0
 
 
+@needs_latex
+def test_a_long_trace_does_not_run_off_the_page(tmp_path):
+    key = teaching.worksheet([teaching.tidy_tree(3, 3, seed=7)]).key
+    assert printed(key, tmp_path).count("arrive") == str(key).count("arrive") > 10
+
+
 def test_only_our_own_mathematics_reaches_mathjax():
     html = teaching.working(AWKWARD, "simplex")._repr_html_()
     formulas = re.findall(r'mathjax_process">(.*?)</span>', html)
