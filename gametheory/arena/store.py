@@ -1,6 +1,6 @@
 """The SQLite file of finished games, and the digests from which their keys are made.
 
-docs/arena.md describes the format.
+docs/limits.md describes the format.
 """
 
 import contextlib
