@@ -64,6 +64,7 @@ def test_at_the_floors(options):
     for command in (
         [SCRIPTS / "uv", "venv", "-q", "--clear", "--python", sys.executable, FLOORS],
         [SCRIPTS / "uv", "pip", "install", "--python", FLOORS, *oldest, front_end, "-e", ".[test]"],
+        [SCRIPTS / "uv", "pip", "install", "--python", FLOORS, "ipython==7.34.0"],  # Colab's, which nbgrader replaced
         [FLOORS / SCRIPTS.name / "pytest", "-n", "auto", *options],
     ):
         subprocess.run(command, cwd=ROOT, check=True)

@@ -78,8 +78,10 @@ def test_slides_turn_and_set_their_mathematics_with_no_network(page, tmp_path, m
     assert {url.partition(":")[0] for url in requests} <= {"file", "data"}
     assert page.locator("mjx-container").count() > 50
     assert "$" not in page.locator("main").inner_text()
-    split = "[...document.querySelectorAll('img, tr')].filter(each => each.getClientRects().length > 1).length"
-    assert page.evaluate(split) == 0
+    lowest = page.locator("main img, main table").evaluate_all(
+        "all => all.map(each => each.getBoundingClientRect().bottom)"
+    )
+    assert max(lowest) <= page.viewport_size["height"]
     page.keyboard.press("End")
     last = page.locator("summary").last.bounding_box()
     assert 0 < last["x"] < page.viewport_size["width"]
