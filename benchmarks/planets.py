@@ -1,4 +1,4 @@
-"""The main job, from Python and from the command line."""
+"""`compare` on Planet Wars, from Python and from the command line."""
 
 import functools
 import gzip

@@ -28,6 +28,11 @@ def test_examples_and_links(page, tmp_path):
         assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(test).failed == 0
 
 
+def test_the_website_lists_each_page_once():
+    listed = re.findall(r"^   (?:.*<)?(docs/[\w*]+)>?$", (ROOT / "index.rst").read_text("utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(f"docs/{page.stem}" for page in ROOT.glob("docs/*.md"))
+
+
 def test_the_reference_names_everything_public():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES if page.name in ("reference.md", "games.md"))
     names = [name for module in (gt, gt.games, gt.plot, gt.games.planetwars) for name in module.__all__]

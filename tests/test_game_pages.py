@@ -1,4 +1,4 @@
-"""The main job's view and the replay page, in a browser."""
+"""A comparison's view and the replay page, in a browser."""
 
 import itertools
 import math

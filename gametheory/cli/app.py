@@ -43,7 +43,7 @@ def compare(
     discount: Discount = 1.0,
     moves: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="Your function for the candidates.")] = None,
     evaluate: Annotated[str | None, typer.Option(metavar="MODULE:NAME", help="Your function for the matrix.")] = None,
-    playouts: Annotated[int | None, typer.Option(help="Score the cells by this many playouts in all.")] = None,
+    playouts: Annotated[int | None, typer.Option(help="Estimate the payoffs by this many playouts in all.")] = None,
     seed: Annotated[int | None, typer.Option(help="For the playouts.", show_default="0")] = None,
     turn: Annotated[int | None, typer.Option(help="The turns played so far, if a map does not note them.")] = None,
     method: Method = "auto",
@@ -60,7 +60,7 @@ def compare(
     if depth != "end" and not depth.isdecimal():
         raise GameError(f"--depth is a whole number of turns, or end, not {depth!r}")
     if evaluate and playouts is not None:
-        raise GameError("--evaluate and --playouts both score the cells, so give only one")
+        raise GameError("--evaluate and --playouts both estimate the payoffs, so give only one")
     if seed is not None and playouts is None:
         raise GameError("--seed is for --playouts, and nothing else here is random")
     with contextlib.redirect_stdout(sys.stderr):  # what a user's code prints must not get into the JSON

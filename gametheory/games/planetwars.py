@@ -1,4 +1,4 @@
-"""Planet Wars, the game of the 2010 Google AI Challenge, with the winner's way of looking ahead."""
+"""Planet Wars, the game of the 2010 Google AI Challenge, with the look-ahead of the bot that won it."""
 
 from typing import TYPE_CHECKING
 

@@ -40,7 +40,9 @@ def solve_markov(
     discount = checked_discount(discount)
     if isinstance(game, MarkovGame):
         if limit != MAX_POSITIONS:
-            raise GameError("limit= is for the walk from a position, and a MarkovGame already has all its states")
+            raise GameError(
+                "limit= is for listing the states that follow a position, and a MarkovGame already has all its states"
+            )
         return vouched_for(solve_game(game, discount))
     if isinstance(game, np.ndarray | list):
         raise GameError("arrays go in a gt.MarkovGame(rewards, transitions), and a single matrix goes to gt.solve")

@@ -93,7 +93,7 @@ def quantal_response(game: Sequence[MatrixGame], rationality: float) -> QuantalR
 def quantal_response(game: GameLike | Sequence[MatrixGame], rationality: float) -> QuantalResponse | QuantalResponses:
     """The logit quantal response equilibrium, in which better moves are likelier but every move has a chance.
 
-    Unlike an optimal strategy, it changes smoothly with the payoffs, so it does not overreact to noisy cells. For an
+    Unlike an optimal strategy, it changes smoothly with the payoffs, so it does not overreact to noise in them. For an
     m x n game, `upper - lower <= log(m * n) / rationality`.
 
     Args:

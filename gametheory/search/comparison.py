@@ -231,7 +231,7 @@ def _evaluated(position: UsersPosition, game: SimultaneousPosition, turns: int) 
     candidates, (rows, cols) = Candidates.of(game), moves_on_offer(game)
     if isinstance(candidates.evaluate, SampledEvaluator):
         if turns != 1:
-            raise GameError("sampled cells give an honest interval on V only at depth=1; let them look further instead")
+            raise GameError("sampled payoffs give an interval on V only at depth=1; simulate more turns in each sample")
         estimate = candidates.evaluate.estimate(position, rows, cols)
         return _Cells(estimate.matrix, Reach.of(game, to_the_end=False), estimate, interval=estimate.interval)
     if candidates.evaluate and turns == 1:

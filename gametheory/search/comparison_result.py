@@ -55,7 +55,7 @@ class Comparison:
         maximin, value, minimax: Alpha-beta moving first <= V <= alpha-beta moving second.
         matrix, row, col: The payoff matrix and both optimal strategies.
         interval: 95% bounds on V. They meet where the cells are exact.
-        estimate: For sampled cells, the `gt.estimate` behind them, with its counts and standard errors.
+        estimate: For sampled payoffs, the `gt.estimate` behind them, with its counts and standard errors.
         solved: Whether V is the whole game's value. If not, it rests on estimates `depth` turns on, on
             candidate moves, or on samples.
         choices: What each method has player 1 do, and what that gets against the best reply.

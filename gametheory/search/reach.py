@@ -37,7 +37,7 @@ class Reach(NamedTuple):
         if self.to_the_end:
             extent = f"{'an estimate to the end' if self.sampled else 'exact'} at depth {depth}"
         if self.sampled:
-            extent += " with sampled cells (gt.compare gives an interval)"
+            extent += " with sampled payoffs (gt.compare gives an interval)"
         return extent if self.all_moves else f"{extent} over the candidate moves only"
 
 

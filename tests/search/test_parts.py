@@ -1,4 +1,4 @@
-"""The main job with a user's own candidates and cells."""
+"""`compare` and the searches with a user's own candidates and evaluator."""
 
 import functools
 from typing import NamedTuple
