@@ -87,8 +87,8 @@ def study(
 
     Args:
         start: A position of a game in which both players move at once, or anything else that a match's `starts` is.
-        evaluators: What scores the cells, by name, beside "static" and, if the game can be listed, "exact". Give
-            None for either of those to leave it out.
+        evaluators: Evaluation functions to compare, by name. Two are added: "static", the game's own estimate, and
+            "exact", the true values, if the game can be listed. Give None for either to leave it out.
         bots: Those besides "nash" and "maximin", as `gt.bot` takes them. Built-in ones get the study's matrices.
         population: The opponents that stay the same in every setting. There may be none.
         moves: The candidates, best first, as for `gt.compare`.
