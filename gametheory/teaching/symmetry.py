@@ -10,11 +10,21 @@ from gametheory.teaching.methods import comparison, passes, solve_equations, sou
 from gametheory.teaching.players import Mix, Player
 from gametheory.teaching.steps import Found, combination, numbered, payoff_table, say
 
+_FEW_MOVES = 4
+
 
 def is_symmetric(row: Player) -> bool:
     """Whether swapping seats swaps the payoffs: the table plus its transpose is 0, or some other constant."""
     table = row.payoffs
     return len(table) == len(table.T) and bool((table + table.T == 2 * table[0, 0]).all())
+
+
+def is_easy_by_symmetry(row: Player) -> bool:
+    """Whether the game is symmetric, and a student could guess the support: all the moves, or some of a few."""
+    if not is_symmetric(row):
+        return False
+    _, left = _without_dominated(row)
+    return len(left.moves) <= _FEW_MOVES or sound_solution(left, left.moves, left.moves) is not None
 
 
 def by_symmetry(row: Player) -> Found:

@@ -23,7 +23,7 @@ from gametheory.teaching.plans import NormalForm
 from gametheory.teaching.players import Mix, Player, as_matrix, players
 from gametheory.teaching.simplex import first_tableau, linear_programs
 from gametheory.teaching.steps import Found, Problem, Working
-from gametheory.teaching.symmetry import by_symmetry, is_symmetric
+from gametheory.teaching.symmetry import by_symmetry, is_easy_by_symmetry
 from gametheory.teaching.tree_search import work_tree
 from gametheory.teaching.trees import as_problem
 
@@ -114,7 +114,7 @@ def _as_a_textbook_would(row: Player) -> Found:
     checked = saddle_check(row)
     if checked.mixes:
         return checked
-    if is_symmetric(row):
+    if is_easy_by_symmetry(row):
         found = by_symmetry(row)
         return Found(checked.steps + found.steps, found.mixes)
     steps, left = checked.steps, row

@@ -130,6 +130,12 @@ def test_a_key_mixes_only_two_moves_in_halves_thirds_or_quarters():
     assert "Pivot 1" in str(teaching.working([[100, 0, 30], [0, 100, 60], [40, 58, 47]]))
 
 
+def test_a_key_guesses_no_support_among_many_moves():
+    upper = np.triu(np.random.default_rng(1).integers(-5, 6, (8, 8)), 1)
+    assert "Guess that" in str(teaching.working(upper - upper.T, "symmetric"))
+    assert "Guess that" not in str(teaching.working(upper - upper.T))
+
+
 @needs_latex
 def test_no_problem_is_split_between_pages(tmp_path):
     problems = [teaching.tidy_tree(2, 4, k) if k % 3 else teaching.tidy_game(6, 2, seed=k) for k in range(9)]
