@@ -19,6 +19,7 @@ QUESTIONS = {name: [GAME] for name in check.__all__} | {
     "best_cols": [GAME, "up"],
     "tree_value": [TREE],
     "pruned": [TREE],
+    "alphabeta": [],
     "number": [1],
     "choice": ["yes"],
     "formula": ["2t"],
@@ -35,7 +36,7 @@ def test_no_attempt_and_nonsense_get_a_verdict_and_no_error(name):
     for nonsense in NONSENSE:
         verdict = getattr(check, name)(*QUESTIONS[name], answer=nonsense)
         assert not verdict
-        assert verdict.is_right is None or name == "that"
+        assert verdict.is_right is None or name == "that" or (name == "alphabeta" and nonsense is len)
         assert verdict.is_right is False or repr(verdict).startswith("Could not read")
         assert verdict.reason
         assert "<b>?" not in verdict._repr_html_()
