@@ -32,11 +32,13 @@ def count(squares):
 def ride_along_walls(rider, free, takes_last_tie):
     """How long a rider lasts who always takes the square with the fewest ways on, and a dead end last."""
     turns = 0
-    while ways := beside(rider) & free:
-        fewest = 9
+    while beside(rider) & free:
+        ways, fewest = beside(rider) & free, 9
         while ways:
             square = ways & -ways
-            ways, onward = ways ^ square, count(beside(square) & free) or 5
+            ways, onward = ways ^ square, count(beside(square) & free)
+            if onward == 0:
+                onward = 5
             if onward < fewest + takes_last_tie:
                 rider, fewest = square, onward
         free, turns = free ^ rider, turns + 1
