@@ -131,7 +131,7 @@ def beside_openspiel():
 
     least = exploitability(game, ours)
     heading("learner", "exploitability", "times ours")
-    row("`gt.learn`", f"{least:.3f}", "")
+    row("`gt.learn`", f"{least:.1g}", "")
     torch.set_num_threads(1)
     torch.manual_seed(0)
     np.random.seed(0)  # noqa: NPY002  # the agents draw from it
