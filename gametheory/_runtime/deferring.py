@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 from numba.extending import overload
 
-from gametheory._runtime.internals import before_compiling, is_on_disk
+from gametheory._runtime.internals import Dispatcher, before_compiling, is_on_disk
 from gametheory._runtime.kernel import Function, compiler_options, dispatcher_for, guarded
 
 _MOST_CELLS = 500  # in any one argument
@@ -21,8 +21,15 @@ _seconds_left = 0.5  # of plain Python in this process; compiling takes several 
 
 def deferred_kernel(function: Function) -> Function:
     """A `kernel` that runs as plain Python on its first small arguments, unless it has been compiled before."""
-    dispatcher = dispatcher_for(function, allocates=True)
+    return _deferred(function, dispatcher_for(function, allocates=True))
 
+
+def deferred_helper(function: Function) -> Function:
+    """A `deferred_kernel` that allocates nothing, and that costs other kernels no call."""
+    return _deferred(function, dispatcher_for(function, allocates=False, inline=True))
+
+
+def _deferred(function: Function, dispatcher: Dispatcher) -> Function:
     def in_plain_python(*arguments: object) -> object:
         global _seconds_left
         _seconds_left -= _SECONDS_A_CELL * _cells_in(arguments)

@@ -47,8 +47,8 @@ def nonallocating_kernel(function: Function) -> Function:
     return cast(Function, guarded(dispatcher_for(function, allocates=False)))
 
 
-def dispatcher_for(function: Callable[..., object], allocates: bool) -> Dispatcher:
-    dispatcher = numba.njit(function, nogil=True, **compiler_options(allocates))
+def dispatcher_for(function: Callable[..., object], allocates: bool, inline: bool = False) -> Dispatcher:
+    dispatcher = numba.njit(function, nogil=True, forceinline=inline, **compiler_options(allocates))
     keep_on_disk(dispatcher, functools.partial(_digest, function.__module__), _note_compiling)
     return dispatcher
 

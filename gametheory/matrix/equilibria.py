@@ -206,6 +206,9 @@ def _refinements(payoffs: Floats, basis: Basis) -> Iterator[Candidate]:
     while True:
         row, col = basic_strategies(payoffs, basis)
         yield Candidate(basis.flipped(), col, row) if flipped else Candidate(basis, row, col)
+        gains = np.delete(payoffs @ col, basis.rows) - row @ payoffs @ col
+        if max(-col.min(), gains.max(initial=0)) <= PIVOT_TOLERANCE:  # only the other player has a pivot to make
+            payoffs, basis, row, col, flipped = -payoffs.T, basis.flipped(), col, row, not flipped
         basis, finished = pivot(tableau_at(payoffs, basis, row, col), PIVOT_TOLERANCE, _PIVOTS_A_ROUND)
         # Pivoting to the end for one player leaves the other's strategy feasible, so they take turns.
         if finished:

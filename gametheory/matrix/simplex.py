@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gametheory._runtime.deferring import compiled_form_of, deferred_kernel, multiply_add
+from gametheory._runtime.deferring import compiled_form_of, deferred_helper, deferred_kernel, multiply_add
 from gametheory._runtime.kernel import allocating_helper, helper
 from gametheory._runtime.lanes import VECTOR_BYTES, load, spread, store, total, where, width
 from gametheory.matrix.types import Floats
@@ -50,7 +50,10 @@ def blank_tableau(m: int, n: int, dtype: type[np.floating]) -> Tableau:
     both = np.empty(2 * (m + 1), dtype)
     multipliers, squared_lengths = both[: m + 1], both[m + 1 :]
     lanes = VECTOR_BYTES // multipliers.itemsize
-    cells = np.zeros((m + 1, (n // lanes + 1) * lanes), dtype)
+    padded = (n // lanes + 1) * lanes
+    memory = np.zeros((m + 1) * padded + lanes, dtype)
+    start = -np.int64(memory.ctypes.data) % VECTOR_BYTES // memory.itemsize  # so that no vector straddles cache lines
+    cells = memory[start : start + (m + 1) * padded].reshape((m + 1, padded))
     return Tableau(cells, np.empty(m + n, np.int64), multipliers, squared_lengths)
 
 
@@ -69,7 +72,7 @@ def pivot_limit(m: int, n: int) -> int:
     return 100 + 40 * min(m, n)
 
 
-@deferred_kernel
+@deferred_helper
 def extremes_of(payoffs: Floats) -> Extremes:
     """The row with the best worst case, that worst case, and the least and the greatest payoff."""
     maximin_row, maximin, least, most, zero_or_nan = 0, -np.inf, np.inf, -np.inf, 0.0
@@ -83,7 +86,7 @@ def extremes_of(payoffs: Floats) -> Extremes:
     return Extremes(maximin_row, float(maximin), float(least), float(most + zero_or_nan))
 
 
-@deferred_kernel
+@deferred_helper
 def initialise_tableau(payoffs: Floats, maximin_row: int, scale: float, tableau: Tableau) -> None:
     """Fill `tableau` for the pure strategy `maximin_row`. Only differences enter, so an offset costs no digits."""
     cells, labels = tableau.cells, tableau.labels
@@ -105,7 +108,7 @@ def initialise_tableau(payoffs: Floats, maximin_row: int, scale: float, tableau:
     labels[maximin_row], labels[m + reply] = m + reply, maximin_row
 
 
-@deferred_kernel
+@deferred_helper
 def pivot_to_optimum(tableau: Tableau, tolerance: float, pivots: int) -> bool:
     """Pivot until v can rise no more, `pivots` times at most, and say whether it got there."""
     cells, labels, multipliers, squared_lengths = tableau
@@ -167,7 +170,7 @@ def _eliminate_in_lanes(cells: Floats, multipliers: Floats, squared_lengths: Flo
         squared_lengths[i] = total(squares)
 
 
-@deferred_kernel
+@deferred_helper
 def read_strategies(tableau: Tableau, row: Floats, col: Floats) -> None:
     cells, labels = tableau.cells, tableau.labels
     m, n = len(row), len(col)
@@ -181,7 +184,7 @@ def read_strategies(tableau: Tableau, row: Floats, col: Floats) -> None:
             col[labels[i] - m] = -cells[i, n]
 
 
-@deferred_kernel
+@deferred_helper
 def certify(payoffs: Floats, centre: float, row: Floats, col: Floats, sums: Floats) -> Bounds:
     """Make `row` and `col` true distributions, and return what they guarantee, less `centre`."""
     m, n = payoffs.shape
