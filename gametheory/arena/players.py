@@ -112,20 +112,24 @@ def nash(
         depth = 1
     if not is_simultaneous(position):
         return _by_alphabeta(seat, depth, nodes, seconds)
+    skips_checks = seat.is_checked and (depth, nodes, seconds) == (1, None, None)  # they would take most of the time
     if rationality is None and model is None and solve is None:
-        if seat.is_checked and (depth, nodes, seconds) == (1, None, None):  # the checks would take most of the time
+        if skips_checks:
             found = NashSearch(position).solve(1, Budget(1))
         else:
             found = nash_search(position, depth, nodes=nodes, seconds=seconds)
         return _mixed(seat, _own_strategy(found, seat.player))
     if model is not None:
         position = model.joined(position)
-    payoffs = np.asarray(compare(position, depth=depth).matrix, float)
+    if skips_checks and Candidates.of(position).evaluate is None:
+        payoffs = NashSearch(position).solve(1, Budget(1), whole=True).payoffs
+    else:
+        payoffs = np.asarray(compare(position, depth=depth).matrix, float)
     gains = payoffs if seat.player == 1 else -payoffs.T
     if model is not None and trust is not None:
         weights = restricted_nash(gains, model.strategy(position), trust).strategy
     elif rationality is not None:
-        weights = quantal_response(gains, rationality).row
+        weights = quantal_response(gains[None], rationality).row[0]  # a stack goes to the compiled method
     else:
         weights = solved_by(cast(Solver, solve), gains)
     return _mixed(seat, zip(position.moves(seat.player), weights.tolist(), strict=True))

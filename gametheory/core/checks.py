@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple, SupportsFloat, TypeGuard, cast
 
 from gametheory._runtime.kernel import allocating_helper
+from gametheory.core.compiled import is_same
 from gametheory.core.protocols import (
     DICE_ADVICE,
     EVERYTHING,
@@ -114,10 +115,12 @@ def check_order(position: Position, asks: int) -> None:
     """Strategies and stored games name a move by its place in the list, so the list must not be shuffled."""
     if chances_of(position):
         return
-    sides = moves_by_mover(position)  # kept, so that no new move takes the address of an old one
+    sides = [*map(list, moves_by_mover(position))]  # kept, so that no new move takes the address of an old one
     first = [*map(comparable, sides)]
     for _ in range(asks):
-        for before, now in zip(first, map(comparable, moves_by_mover(position)), strict=True):
+        if is_same(sides, again := [*map(list, moves_by_mover(position))]):
+            continue
+        for before, now in zip(first, map(comparable, again), strict=True):
             if before != now and Counter(before) == Counter(now):
                 raise GameError(
                     "moves() must list the moves in the same order each time. To shuffle them, do so in your bot, "

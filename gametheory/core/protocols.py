@@ -231,7 +231,7 @@ def has_usable_key(key: object) -> bool:
 
 def as_sequence(moves: Iterable[Move]) -> Sequence[Move]:
     """`moves` in a form that can be indexed, which a set or a dict's keys cannot."""
-    return cast(Sequence[Move], moves) if isinstance(moves, (list, range, np.ndarray, Sequence)) else list(moves)
+    return cast(Sequence[Move], moves) if isinstance(moves, (list, tuple, range, np.ndarray, Sequence)) else list(moves)
 
 
 def moves_by_mover(position: Position) -> list[Sequence[Move]]:

@@ -367,6 +367,8 @@ class _Facing:
         return _Facing(self.ground, self.game, self.opponents, self.turns_left, self.played, (move,), self._ways())
 
     def reward(self, move: Move) -> float:
+        if not hasattr(self.game, "reward"):
+            return 0.0
         paid = sum([way.chance * reward_of(self.game, way.against(move)) for way in self._ways()])
         return paid * self.ground.discount**self.played
 

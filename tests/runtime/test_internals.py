@@ -1,5 +1,6 @@
 """What Numba's private names are for. If one of these fails on a new Numba, mend gametheory/_runtime/internals.py."""
 
+import pickle
 import re
 import signal
 import subprocess
@@ -15,6 +16,8 @@ import gametheory
 from gametheory._runtime import deferring
 from gametheory._runtime.kernel import kernel, nonallocating_kernel
 from gametheory._runtime.lanes import VECTOR_BYTES, aligned_zeros
+from gametheory.core.rng import global_generator, seeded, watched
+from gametheory.matrix.simplex import blank_tableau
 
 OWN_CODE_ONLY = """
 import numba, sys
@@ -76,6 +79,25 @@ def test_plain_python_stops_after_a_count_of_cells(monkeypatch):
 def test_arrays_for_vectors_start_on_a_cache_line(dtype):
     for array in [aligned_zeros((rows, 32), dtype) for rows in range(1, 20)]:
         assert (array.ctypes.data % VECTOR_BYTES, array.dtype, array.any()) == (0, dtype, False)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_each_row_of_a_tableau_starts_on_a_cache_line(dtype):
+    for tableau in [blank_tableau(size, size, dtype) for size in range(1, 20)]:
+        assert not any(row.ctypes.data % VECTOR_BYTES for row in tableau.cells)
+
+
+def test_every_draw_from_numpys_global_generator_is_seen_and_put_back():
+    generator = global_generator("numpy")
+    with seeded(0):
+        for draw in [generator.normal, generator.random, generator.normal] * 200:  # past a refill of its words
+            before = pickle.dumps(generator)
+            with watched() as quiet:
+                pass
+            with watched() as thrown:
+                draw()
+            assert (quiet.was_put_back, thrown.was_put_back, pickle.dumps(generator)) == (False, True, before)
+            draw()
 
 
 def test_no_other_file_uses_them():
