@@ -1,11 +1,13 @@
 """Fit `pw.playouts`'s TRUST to our own bots' games, and test its V on other games.
 
 Run `python -m training.calibration fit`, put the number in `playouts/evaluator.py`, and then run the same with `test`.
+`strong` tests V in the games of `best` against one opponent, which may be a program's command.
 """
 
 import argparse
 import itertools
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from scipy.optimize import minimize_scalar
 from tqdm import tqdm
 
 import gametheory as gt
+from gametheory.arena.replays import Replay
 from gametheory.games import planetwars as pw
 from gametheory.planetwars.playouts.evaluator import Playouts
 from gametheory.planetwars.rules.arrays import Floats
@@ -30,16 +33,16 @@ _FITTING_PLAYOUTS = 3  # for each cell
 _RESAMPLES = 2000
 _BANDS = 0, 0.1, 0.3, 0.5, 0.7, 0.9, 1
 
-Game = list[pw.State]
+Game = Replay[pw.State]
 
 
 def play(seed: int) -> Game:
-    return list(gt.play_game(*_PAIRINGS[seed % len(_PAIRINGS)], seed=seed))
+    return gt.play_game(*_PAIRINGS[seed % len(_PAIRINGS)], seed=seed)
 
 
-def cases(game: Game) -> Iterator[tuple[pw.State, int]]:
+def cases(game: Game, turns: tuple[int, ...] = TURNS) -> Iterator[tuple[pw.State, int]]:
     """The positions to predict from, each with player 1's result."""
-    return ((game[turn], _RESULTS[game[-1].winner]) for turn in TURNS if turn < len(game) - 1)
+    return ((game[turn], _RESULTS[game.winner]) for turn in turns if turn < len(game) - 1)
 
 
 def sampled_odds(state: pw.State, seed: int) -> Floats:
@@ -61,10 +64,10 @@ def fit_trust(odds: list[Floats], results: list[int]) -> float:
     return minimize_scalar(error, bounds=(0.05, 3), options={"xatol": 0.005}).x
 
 
-def predictions(game: Game, seed: int) -> pd.DataFrame:
+def predictions(game: Game, seed: int, turns: tuple[int, ...] = TURNS) -> pd.DataFrame:
     """A row for each case. The static V is a change in the lead, so it is also tried with the lead added."""
     rows = []
-    for state, result in cases(game):
+    for state, result in cases(game, turns):
         value, static = gt.compare(state, evaluate=pw.playouts(seed=seed)).value, gt.compare(state).value
         with_lead = static + state.total_ships(1) - state.total_ships(2)
         rows.append((seed, state.turn, result, value, static, with_lead))
@@ -118,10 +121,26 @@ def report(table: pd.DataFrame) -> str:
     )
 
 
+def strong_games(opponent: str, games: int, seed: int, store: Path) -> pd.DataFrame:
+    """Predictions on turn 20. The judge ends the games, so one that it had ended by then is left out."""
+    rival = gt.program(opponent, name=Path(opponent).name, seconds=30) if Path(opponent).exists() else opponent
+    match = gt.match("best", rival, games, seed=seed, judge=pw.judge(), store=store, reuse=True)
+    # The two games on a map are not independent, so they are resampled together.
+    tables = (predictions(match.replay(row), row // 2, (20,)) for row in tqdm(range(games), disable=None))
+    return pd.concat([table for table in tables if len(table)], ignore_index=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training.calibration", description=__doc__)
-    parser.add_argument("job", choices=["fit", "test"])
-    if parser.parse_args().job == "fit":
+    parser.add_argument("job", choices=["fit", "test", "strong"])
+    parser.add_argument("--opponent", default="postmortem", help="for `strong`: a bot's name, or a program's file")
+    parser.add_argument("--games", type=int, default=80, help="for `strong`")
+    parser.add_argument("--seed", type=int, default=2028, help="for `strong`")
+    parser.add_argument("--store", type=Path, default=Path(__file__).with_name("work") / "games.sqlite")
+    arguments = parser.parse_args()
+    if arguments.job == "strong":
+        print(report(strong_games(arguments.opponent, arguments.games, arguments.seed, arguments.store)))
+    elif arguments.job == "fit":
         odds, results = [], []
         for seed in tqdm(FITTING_SEEDS, disable=None):
             for state, result in cases(play(seed)):

@@ -40,6 +40,7 @@ def train(stages: Sequence[SelfPlay], folder: Path, seed: int, sizes: Sizes, fir
     folder.mkdir(parents=True, exist_ok=True)
     league, commit = League(first or random_model(seed), folder, sizes), _commit()
     if first:
+        first.save(folder / "0-first.json")
         league.admit("first", first)
     for number, stage in enumerate(stages):
         path = folder / f"{number:02}-{type(stage).__name__}.json"

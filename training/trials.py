@@ -1,0 +1,67 @@
+"""Try ideas for `best` by a sequential test against `best` without them. Both search less than usual, to save time.
+
+Run `python -m training.trials FOLDER`, where FOLDER holds the stages of `python -m training --further`.
+"""
+
+import argparse
+import shelve
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import gametheory as gt
+from gametheory.arena.statistics import DECISIVE_RATIO
+from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings
+from gametheory.planetwars.playouts.evaluator import Playouts
+from gametheory.planetwars.playouts.model import read_model
+from training.games import random_map
+from training.versions import Version
+
+_SEARCH = PlayoutSettings(candidates=10, generated=4, turns=10, rounds=((2, 3), (8, 3)), replies=1, pessimism=0)
+_LEADS = 0, 50  # in Elo
+_TURNS = 20
+_EVEN = 0.2  # a game that ends with an expected result nearer to 0 than this is a draw
+
+
+def trials(folder: Path) -> dict[str, tuple[Version, Version]]:
+    """By name, the version with an idea and the one without."""
+    first, wider, greedy, postmortem, sparred = (read_model(path) for path in sorted(folder.glob("0*.json")))
+    plain, widened = (Version(_SEARCH, OwnParts(model=model)) for model in (first, wider))
+    opponents = np.stack([first.policy, greedy.policy, first.policy, postmortem.policy])
+    return {
+        "pessimism": (replace(plain, settings=replace(_SEARCH, pessimism=0.5)), plain),
+        "replies": (replace(plain, settings=replace(_SEARCH, replies=3)), plain),
+        "wider value": (widened, plain),
+        "imitations in playouts": (Version(_SEARCH, OwnParts(model=first, opponents=opponents)), plain),
+        "imitations in training": (Version(_SEARCH, OwnParts(model=sparred)), widened),
+    }
+
+
+def half_points(new: Version, old: Version, game: int) -> int:
+    """What `new` earns in an opening, as judged by long playouts with the older model."""
+    start = random_map(np.random.default_rng([game, 1]))
+    last = gt.play_game(new, old, start, seed=game, turns=_TURNS)[-1]
+    expected = Playouts(turns=25, model=old.parts.model, samples=24)(last, [[]], [[]]).item()
+    return 1 if abs(expected) < _EVEN else 1 + int(np.sign(expected))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m training.trials", description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--games", type=int, default=120, help="the most in each trial")
+    arguments = parser.parse_args()
+    with shelve.open(str(arguments.folder / "trials")) as played:
+        for name, versions in trials(arguments.folder).items():
+            pairs, ratio = [0] * 5, 0.0
+            while abs(ratio) < DECISIVE_RATIO and (game := 2 * sum(pairs)) < arguments.games:
+                if (key := f"{name} {game}") not in played:
+                    played[key] = half_points(*versions, game) + half_points(*versions, game + 1)
+                pairs[played[key]] += 1
+                ratio = gt.log_likelihood_ratio(pairs, *_LEADS) if sum(pairs) >= 20 else 0.0
+            verdict = "undecided" if abs(ratio) < DECISIVE_RATIO else "accepted" if ratio > 0 else "rejected"
+            print(f"{name}: {gt.rate(pairs)} in {2 * sum(pairs)} games, {verdict}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
