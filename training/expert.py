@@ -3,6 +3,7 @@
 The policy also proposes `best`'s candidates, so this fits the proposals too.
 """
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -13,6 +14,7 @@ from gametheory.planetwars.playouts.model import Model
 from gametheory.planetwars.playouts.playout import Policy, Workspace, blank_workspace, first_orders, play_out
 from gametheory.planetwars.playouts.proposals import SortedOrders, orders_for_now
 from gametheory.planetwars.playouts.timeline import FAR, Start
+from gametheory.planetwars.rules.arrays import Floats
 from training.games import Choices, choices_of, joined, random_start, sampling
 
 _PROPOSALS, _PLAYOUTS, _LENGTH = 6, 2, 14
@@ -25,19 +27,16 @@ def taught(
     start: Start,
     work: Workspace,
     proposers: list[Policy],
-    merit: Callable[[SortedOrders], float],
+    credit: Callable[[list[SortedOrders]], Floats],
     rng: np.random.Generator,
 ) -> Choices:
-    """The choices behind each proposer's move for player 1, with credit by the softmax of the moves' `merit`."""
+    """The choices behind each proposer's move for player 1, with the `credit` of that move."""
     journal, moves, ends = work.scratch.journal, [], [0]
     journal.size[0] = 0
     for policy in proposers:
         moves.append(orders_for_now(first_orders(start, work, 0, policy)))
         ends.append(int(journal.size[0]))
-    merits = {move: merit(move) for move in set(moves)}
-    # Taking off each proposal's even share changes nothing on average, and cancels the choices that they all made.
-    credit = softmax([merits[move] for move in moves]) - 1 / len(moves)
-    return choices_of(work, journal.options[: ends[-1]], np.repeat(credit, np.diff(ends)), rng)
+    return choices_of(work, journal.options[: ends[-1]], np.repeat(credit(moves), np.diff(ends)), rng)
 
 
 class Expert:
@@ -64,10 +63,15 @@ class Expert:
     def _search_from(self, start: Start, rng: np.random.Generator) -> Choices:
         trials = [(sampling(self._policy, rng), sampling(self._policy, rng)) for _ in range(_PLAYOUTS)]
 
+        @functools.cache
         def merit(move: SortedOrders) -> float:
             opening = Plans.of([[(*order, 0) for order in move]]).orders
             pairs = [(own._replace(has_opening=True, opening=opening), other) for own, other in trials]
             odds = [self._search.odds[play_out(start, self._search, *pair)] for pair in pairs]
             return np.tanh(odds).mean() / _SOFTNESS
 
-        return taught(start, self._propose, [sampling(self._policy, rng) for _ in range(_PROPOSALS)], merit, rng)
+        def credit(moves: list[SortedOrders]) -> Floats:
+            """Taking off an even share changes nothing on average, and cancels the choices that all the moves made."""
+            return softmax([merit(move) for move in moves]) - 1 / len(moves)
+
+        return taught(start, self._propose, [sampling(self._policy, rng) for _ in range(_PROPOSALS)], credit, rng)

@@ -1,22 +1,26 @@
-"""Fit the fast policy to a slow bot: of the policy's own draws, those nearest to the bot's move get the credit."""
+"""Fit the fast policy to a slow bot: steer it to the bot's move, and make the choices on the way more likely."""
 
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 import gametheory as gt
 from gametheory.games import planetwars as pw
+from gametheory.planetwars.playouts.menus import NO_BIAS, TRANSFER_FROM, TRANSFER_TO
 from gametheory.planetwars.playouts.model import Model
 from gametheory.planetwars.playouts.playout import Policy, Workspace, blank_workspace, first_orders
 from gametheory.planetwars.playouts.proposals import SortedOrders, orders_for_now, policy_move
+from gametheory.planetwars.playouts.targets import SAFEST, SOONEST
 from gametheory.planetwars.playouts.timeline import Start, start_of
+from gametheory.planetwars.rules.arrays import Float32s
 from training.expert import taught
 from training.games import OPENING, Choices, random_map, sampling
 
-_PROPOSALS = 8
-_TEMPERATURE = 1.5  # the bot makes moves that the policy would hardly draw
+_PROPOSALS = 3  # they differ in timings and sizes, which are not steered
+_DECISIVE = 60  # a bias that outweighs the networks
 
 
 class Example(NamedTuple):
@@ -36,8 +40,24 @@ def examples(bot: str, games: int, opponent: Model, rng: np.random.Generator) ->
 
 
 def lesson(example: Example, model: Model, work: Workspace, rng: np.random.Generator) -> Choices:
-    proposers = [sampling(model.policy, rng, _TEMPERATURE) for _ in range(_PROPOSALS)]
-    return taught(example.start, work, proposers, lambda move: -distance(move, example.move), rng)
+    steered = {"bias": _bias_for(example), "bias_turns": 1}
+    proposers = [sampling(model.policy, rng)._replace(**steered) for _ in range(_PROPOSALS)]
+    return taught(
+        example.start, work, proposers, lambda moves: softmax([-distance(m, example.move) for m in moves]), rng
+    )
+
+
+def _bias_for(example: Example) -> Float32s:
+    """For the bot's targets and routes, and against all others."""
+    bias = NO_BIAS.copy()
+    bias[[SOONEST, SAFEST, TRANSFER_TO, TRANSFER_FROM]] = -2 * _DECISIVE
+    for source, target, _ in example.move:
+        bias[[SOONEST, SAFEST], target], bias[TRANSFER_TO, target], bias[TRANSFER_FROM, source] = (
+            _DECISIVE,
+            _DECISIVE,
+            0,
+        )
+    return bias
 
 
 def distance(first: SortedOrders, second: SortedOrders) -> float:

@@ -25,9 +25,9 @@ FROM_SCRATCH = [
 ]
 FURTHER = [
     ValueFit(steps=700, exploring=0.4, width=64),
-    Imitation(steps=250, rate=0.005, bot="greedy", games=150),
-    Imitation(steps=250, rate=0.005, bot="postmortem", games=50),
-    Sparring(steps=900, rate=0.003, exploring=0.4),
+    Imitation(steps=500, rate=0.005, bot="greedy", games=250),
+    Imitation(steps=250, rate=0.005, bot="postmortem", games=70),
+    Sparring(steps=700, rate=0.003, exploring=0.4),
 ]
 
 

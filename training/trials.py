@@ -32,9 +32,9 @@ def trials(folder: Path) -> dict[str, tuple[Version, Version]]:
     return {
         "pessimism": (replace(plain, settings=replace(_SEARCH, pessimism=0.5)), plain),
         "replies": (replace(plain, settings=replace(_SEARCH, replies=3)), plain),
-        "wider value": (widened, plain),
-        "imitations in playouts": (Version(_SEARCH, OwnParts(model=first, opponents=opponents)), plain),
-        "imitations in training": (Version(_SEARCH, OwnParts(model=sparred)), widened),
+        "wider-value": (widened, plain),
+        "imitations-in-playouts": (Version(_SEARCH, OwnParts(model=first, opponents=opponents)), plain),
+        "imitations-in-training": (Version(_SEARCH, OwnParts(model=sparred)), widened),
     }
 
 
@@ -49,11 +49,13 @@ def half_points(new: Version, old: Version, game: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training.trials", description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--games", type=int, default=120, help="the most in each trial")
+    parser.add_argument("ideas", nargs="*", help="by default, all")
+    parser.add_argument("--games", type=int, default=100, help="the most in each trial")
     arguments = parser.parse_args()
     with shelve.open(str(arguments.folder / "trials")) as played:
-        for name, versions in trials(arguments.folder).items():
-            pairs, ratio = [0] * 5, 0.0
+        every = trials(arguments.folder)
+        for name in arguments.ideas or every:
+            versions, pairs, ratio = every[name], [0] * 5, 0.0
             while abs(ratio) < DECISIVE_RATIO and (game := 2 * sum(pairs)) < arguments.games:
                 if (key := f"{name} {game}") not in played:
                     played[key] = half_points(*versions, game) + half_points(*versions, game + 1)

@@ -194,10 +194,6 @@ def choose(state: Position, settings: PlayoutSettings, draw: random.Random, part
     return Decision(state, rows, cols, *scores, strategy, chosen)
 
 
-def _this_turn(plans: Plans) -> Plans:
-    return Plans.of([[(*order, 0) for order in orders_for_now(plans.orders_of(k))] for k in range(plans.size)])
-
-
 class _Cells:
     """The playouts of one matrix. Only this turn's orders count, since `best` plans afresh on the next."""
 
@@ -205,7 +201,7 @@ class _Cells:
         self, rows: Moves, cols: Moves, settings: PlayoutSettings, parts: OwnParts, draw: random.Random
     ) -> None:
         evaluator = Playouts(settings.turns, settings.variety, settings.replies, parts.model, parts.opponents)
-        now = (Moves(moves.forecast, moves.player, _this_turn(moves.plans)) for moves in (rows, cols))
+        now = (Moves(moves.forecast, moves.player, moves.plans.this_turn()) for moves in (rows, cols))
         self._simulator, self._shape = evaluator.simulator(rows.forecast.state, *now), (len(rows), len(cols))
         static = rows.forecast.payoffs(rows.plans, WAIT, ranker=1)[:, 0]
         self._bonus = settings.static * np.tanh((static - static.max()) / _STATIC_SCALE)
