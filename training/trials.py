@@ -14,9 +14,11 @@ import gametheory as gt
 from gametheory.arena.statistics import DECISIVE_RATIO
 from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings
 from gametheory.planetwars.playouts.evaluator import Playouts
-from gametheory.planetwars.playouts.model import read_model
+from gametheory.planetwars.playouts.model import Model, read_model
 from training.games import random_map
 from training.versions import Version
+
+IDEAS = "pessimism", "replies", "wider-value", "imitations-in-playouts", "imitations-in-training"
 
 _SEARCH = PlayoutSettings(candidates=10, generated=4, turns=10, rounds=((2, 3), (8, 3)), replies=1, pessimism=0)
 _LEADS = 0, 50  # in Elo
@@ -24,18 +26,27 @@ _TURNS = 20
 _EVEN = 0.2  # a game that ends with an expected result nearer to 0 than this is a draw
 
 
-def trials(folder: Path) -> dict[str, tuple[Version, Version]]:
-    """By name, the version with an idea and the one without."""
-    first, wider, greedy, postmortem, sparred = (read_model(path) for path in sorted(folder.glob("0*.json")))
-    plain, widened = (Version(_SEARCH, OwnParts(model=model)) for model in (first, wider))
-    opponents = np.stack([first.policy, greedy.policy, first.policy, postmortem.policy])
-    return {
-        "pessimism": (replace(plain, settings=replace(_SEARCH, pessimism=0.5)), plain),
-        "replies": (replace(plain, settings=replace(_SEARCH, replies=3)), plain),
-        "wider-value": (widened, plain),
-        "imitations-in-playouts": (Version(_SEARCH, OwnParts(model=first, opponents=opponents)), plain),
-        "imitations-in-training": (Version(_SEARCH, OwnParts(model=sparred)), widened),
-    }
+def versions(idea: str, folder: Path) -> tuple[Version, Version]:
+    """The version with the idea, and the one without."""
+
+    def stages(kind: str) -> list[Model]:
+        return [read_model(path) for path in sorted(folder.glob(f"*-{kind}.json"))]
+
+    def playing_by(kind: str) -> Version:
+        return Version(_SEARCH, OwnParts(model=stages(kind)[0]))
+
+    plain = playing_by("first")
+    match idea:
+        case "pessimism":
+            return replace(plain, settings=replace(_SEARCH, pessimism=0.5)), plain
+        case "replies":
+            return replace(plain, settings=replace(_SEARCH, replies=3)), plain
+        case "wider-value":
+            return playing_by("ValueFit"), plain
+        case "imitations-in-training":
+            return playing_by("Sparring"), playing_by("ValueFit")
+    opponents = np.stack([model.policy for model in stages("first") * 2 + stages("Imitation")])
+    return replace(plain, parts=plain.parts._replace(opponents=opponents)), plain
 
 
 def half_points(new: Version, old: Version, game: int) -> int:
@@ -49,16 +60,15 @@ def half_points(new: Version, old: Version, game: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training.trials", description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("ideas", nargs="*", help="by default, all")
+    parser.add_argument("--idea", choices=IDEAS, action="append", help="by default, all")
     parser.add_argument("--games", type=int, default=100, help="the most in each trial")
     arguments = parser.parse_args()
     with shelve.open(str(arguments.folder / "trials")) as played:
-        every = trials(arguments.folder)
-        for name in arguments.ideas or every:
-            versions, pairs, ratio = every[name], [0] * 5, 0.0
+        for name in arguments.idea or IDEAS:
+            (new, old), pairs, ratio = versions(name, arguments.folder), [0] * 5, 0.0
             while abs(ratio) < DECISIVE_RATIO and (game := 2 * sum(pairs)) < arguments.games:
                 if (key := f"{name} {game}") not in played:
-                    played[key] = half_points(*versions, game) + half_points(*versions, game + 1)
+                    played[key] = half_points(new, old, game) + half_points(new, old, game + 1)
                 pairs[played[key]] += 1
                 ratio = gt.log_likelihood_ratio(pairs, *_LEADS) if sum(pairs) >= 20 else 0.0
             verdict = "undecided" if abs(ratio) < DECISIVE_RATIO else "accepted" if ratio > 0 else "rejected"

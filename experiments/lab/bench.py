@@ -94,7 +94,7 @@ class Lab:
             return None
         self.took_part = [*dict.fromkeys([*self.took_part, name])]
         # Two games run at once on cores that are also starting programs, so the limit is a generous one.
-        return gt.program(commands[name], name=name, seconds=5)
+        return gt.program(commands[name], name=name, seconds=60)
 
     def _next_key(self) -> str:
         self._calls[-1] += 1

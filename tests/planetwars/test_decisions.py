@@ -88,7 +88,7 @@ def test_best_can_play_the_equilibrium_of_its_own_matrix():
 
 def test_a_solver_that_gives_no_strategy_is_named():
     def signs(payoffs):
-        return np.array([2, -1, 0])
+        return np.array([2, -1, 0, 0, 0])
 
     with pytest.raises(gt.GameError, match=r"solve=.*signs gave no strategy"):
         pw.decide(START, solve=signs)

@@ -48,13 +48,13 @@ class PlayoutSettings:
     """How many rows come from the post-mortem's generator, and a third as many columns."""
     turns: int = 16
     """The length of a playout."""
-    rounds: Rounds = (3, 9), (7, 3), (16, 3)
+    rounds: Rounds = (3, 9), (8, 5), (20, 5)
     """In each round, the most playouts that each row gets, and how many rows go on."""
     variety: float = 0.7
     """The temperature of both sides' policy in a playout. With none, a move can rely on one exact sequel."""
     replies: int = 1
     """How many ways the opponent tries to play the two turns after a cell's moves. It takes its best."""
-    pessimism: float = 0.0
+    pessimism: float = 0.5
     """The weight of a row's worst column in the final choice. The rest goes to its mean."""
     fitted: bool = True
     """Judge playouts by the value network, and not by ships and growth alone."""
@@ -109,7 +109,7 @@ class Decision:
         >>> from gametheory.games import planetwars as pw
         >>> decision = pw.decide(pw.random_map(0))
         >>> len(decision.rows), decision.matrix.shape
-        (18, (3, 5))
+        (18, (5, 5))
     """
 
     position: Position
