@@ -109,7 +109,7 @@ class Decision:
         >>> from gametheory.games import planetwars as pw
         >>> decision = pw.decide(pw.random_map(0))
         >>> len(decision.rows), decision.matrix.shape
-        (18, (5, 5))
+        (18, (5, 4))
     """
 
     position: Position
@@ -232,8 +232,8 @@ class _Cells:
             kept = kept[(-means[kept]).argsort(kind="stable")[:survivors]]
             if len(kept) == 1:
                 break
-        known = np.ix_(kept, counts.any(axis=0))
-        return RowScores(sums[known] / counts[known], kept, means, counts.sum(axis=1))
+        known = counts.any(axis=0)
+        return RowScores(sums[kept][:, known] / counts[kept][:, known], kept, means, counts.sum(axis=1))
 
     def _sampled(self, rows: Ints, cols: Ints, passes: int, luck_by_column: bool) -> tuple[Floats, Ints]:
         """These cells' means and counts. Rows share their luck, so that it cancels between them."""

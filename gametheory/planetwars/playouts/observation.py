@@ -221,7 +221,7 @@ def _overview(own: np.void, enemy: np.void, turns_left: int) -> Overview:
 
 
 @helper
-def material(first: Tallies, second: Tallies, turns_left: Ints) -> Floats:
+def material(first: Tallies, second: Tallies, turns_left: int | Ints) -> Floats:
     """Player 1's lead in ships and growth, on about the scale of the odds. Unlike a chance, it never levels off."""
     growth = first["growth_later"] - second["growth_later"]
     return np.arcsinh((first["ships"] - second["ships"] + np.minimum(turns_left, 30) * growth) / 100)

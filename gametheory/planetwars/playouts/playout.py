@@ -220,7 +220,7 @@ def _verdict(start: Start, work: Workspace, last: int) -> tuple[float, float]:
         if work.judged[judged]:
             turn = min(judged, last)
             odds, looks = odds + work.odds[turn], looks + 1
-            ahead += material(work.tallies[turn, 0], work.tallies[turn, 1], start.turns_left - turn)
+            ahead += float(material(work.tallies[turn, 0], work.tallies[turn, 1], start.turns_left - turn))
     first, second = _ships(work, last, 0), _ships(work, last, 1)
     if last >= start.turns_left or min(first, second) == _WIPED_OUT:
         odds = 0.0 if first == second else (first - second) * np.inf
