@@ -29,6 +29,7 @@ SETTINGS = {
     "all_in": 0,
     "beam": 1,
     "most_steps": 1,
+    "plans": "none",
 }
 FOR_CANDIDATES = {"candidates": 4, "generated": 0}
 FOR_PLAYOUTS = {
