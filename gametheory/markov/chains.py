@@ -64,6 +64,7 @@ def _factorised(steps: Sparse, rewards: Floats) -> Floats:
     In that order the matrix is nearly triangular. SuperLU's own order would lose that, and fill the factors, so it
     is used only inside a large component. SciPy numbers each component after all that it leads to.
     """
+    steps = steps.tocoo().tocsr()  # SciPy's search can go on for ever where a row names a state twice
     labels = scipy.sparse.csgraph.connected_components(steps, connection="strong")[1]
     order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
     starts, large = starts_of(sizes), np.flatnonzero(sizes > _SMALL_COMPONENT)

@@ -265,3 +265,13 @@ def test_a_chain_is_factorised_by_its_components():
     rewards = rng.normal(size=len(chain))
     expected = np.linalg.solve(np.eye(len(chain)) - chain, rewards)
     assert chains._factorised(sparse.csr_array(chain), rewards) == pytest.approx(expected)
+
+
+def test_a_chain_whose_rows_name_a_state_twice_is_factorised():
+    rng, states, entries = np.random.default_rng(0), 50, 4
+    targets = np.repeat(rng.integers(states, size=states * entries // 2), 2)
+    firsts = np.arange(0, len(targets) + 1, entries)
+    steps = sparse.csr_array((np.full(len(targets), 0.2), targets, firsts), (states, states))
+    rewards = rng.normal(size=states)
+    expected = np.linalg.solve(np.eye(states) - steps.toarray(), rewards)
+    assert chains._factorised(steps, rewards) == pytest.approx(expected)
