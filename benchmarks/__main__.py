@@ -5,6 +5,7 @@ NAMES = (
     "planets",
     "matrices",
     "searches",
+    "own_games",
     "arena",
     "sampling",
     "playouts",

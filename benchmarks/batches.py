@@ -1,13 +1,13 @@
 """A small network as the evaluator: called for each matrix, and through `gt.batched`."""
 
-import time
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
 import gametheory as gt
-from benchmarks.timing import heading, row, shown
+from benchmarks.timing import cpu_seconds, heading, row, shown
 
 
 class Chase(NamedTuple):
@@ -58,16 +58,6 @@ def for_each_matrix(values):
     return evaluate
 
 
-def timed(search, start, depth, evaluate):
-    """The least CPU time of a few runs."""
-    times = []
-    while len(times) < 3 or sum(times) < 0.5:
-        began = time.process_time()
-        search(start, depth=depth, evaluate=evaluate)
-        times.append(time.process_time() - began)
-    return min(times)
-
-
 GAMES = {
     "compiled: Goofspiel, 8 cards": gt.games.goofspiel(8, scoring="win"),
     "compiled: Oshi-Zumo, 16 coins": gt.games.oshi_zumo(16),
@@ -82,5 +72,8 @@ def main():
     for name, start in GAMES.items():
         for library, network in ("NumPy", in_numpy), ("PyTorch", in_pytorch):
             values = network(len(start))
-            slow, quick = (timed(gt.compare, start, 3, form(values)) for form in (for_each_matrix, gt.batched))
+            search = partial(gt.compare, start, depth=3)
+            slow, quick = (
+                cpu_seconds(partial(search, evaluate=form(values))) for form in (for_each_matrix, gt.batched)
+            )
             row(name, library, shown(slow), shown(quick), f"{slow / quick:.1f}x")

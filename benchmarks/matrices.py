@@ -18,6 +18,7 @@ from quantecon.optimize import minmax
 from scipy.optimize import linprog
 
 import gametheory as gt
+from benchmarks.noisy_games import normal, uniform
 from benchmarks.timing import heading, row, seconds, shown, warm_seconds
 from gametheory._runtime.deferring import stop_deferring
 from gametheory.games import planetwars as pw
@@ -138,6 +139,8 @@ def main() -> None:
         "double oracle, Blotto with over a million strategies a side",
         shown(seconds(lambda: gt.games.large_blotto().run())),
     )
+    noisy = normal(1)(uniform(400)(np.random.default_rng(0)))
+    row("`estimate`, 400 x 400, 4 million samples", shown(seconds(lambda: gt.estimate(noisy, (400, 400), seed=0))))
     large = draw.normal(size=(1000, 1000))
     with tempfile.TemporaryDirectory() as folder:
         gt.write_game(large.round(3), path := f"{folder}/game.csv")

@@ -23,6 +23,16 @@ def warm_seconds(work: Callable[[], object], budget: float = 0.3) -> float:
     return seconds(work, budget)
 
 
+def cpu_seconds(work: Callable[[], object], runs: int = 3) -> float:
+    """The least CPU time of a call, over at least so many `runs` and half a second."""
+    times: list[float] = []
+    while len(times) < runs or sum(times) < 0.5:
+        began = time.process_time()
+        work()
+        times.append(time.process_time() - began)
+    return min(times)
+
+
 def in_fresh_process(code: str) -> tuple[float, float]:
     """The seconds and the peak megabytes that Python takes to run `code`."""
     # The peak that getrusage reports can be the parent's, so this reads Linux's own figure.
