@@ -1,7 +1,6 @@
 """Seed the random generators that a user's code may draw from, so that each game or playout has draws of its own."""
 
 import contextlib
-import ctypes
 import random
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,8 +20,6 @@ _IS_SEEDED = ContextVar("is_seeded", default=False)
 
 _PYTHONS_GLOBAL: random.Random = random.random.__self__  # type: ignore[attr-defined]
 _NUMPYS_GLOBAL: np.random.RandomState = np.random.random.__self__  # type: ignore[attr-defined]
-_TWISTER_BYTES = 4 * (624 + 1)  # its words, and its place among them
-_LAST_READ: dict[bytes, dict[str, object]] = {}  # NumPy's global state, by those bytes
 
 
 def global_generator(module: str) -> Generator:
@@ -74,7 +71,6 @@ def seeded(seed: int, *own: Sequence[Generator]) -> Iterator[Dice]:
     """
     held = [generator for generators in own for generator in generators]
     with IN_USE:
-        _LAST_READ.clear()
         before = Dice([_PYTHONS_GLOBAL, _NUMPYS_GLOBAL, *held])
         token = _IS_SEEDED.set(True)
         try:
@@ -103,7 +99,6 @@ def watched(own: Sequence[Generator] = ()) -> Iterator[Dice]:
 @contextlib.contextmanager
 def without_dice(own: Sequence[Generator] = ()) -> Iterator[None]:
     """For the whole run of an exact method, whose answer would hold for only one fall of the dice."""
-    _LAST_READ.clear()
     dice = _watching(own)
     yield
     if dice.were_thrown():
@@ -149,42 +144,20 @@ def _state(generator: Generator) -> Any:
     if isinstance(generator, random.Random):
         return generator.getstate()
     if isinstance(generator, np.random.RandomState):
-        return _numpys_global_state() if generator is _NUMPYS_GLOBAL else generator.get_state(legacy=False)
+        return generator.get_state(legacy=False)
     return generator.state
-
-
-def _numpys_global_state() -> dict[str, object]:
-    """Reading it takes longer than most policies do, so it is read again only if its bytes have changed.
-
-    A normal number that is held in reserve does not show in them. So a state that has one is not kept, and what is
-    kept is dropped wherever the state may have been set.
-    """
-    twister = np.random.get_bit_generator()  # type: ignore[attr-defined]
-    if type(twister) is not np.random.MT19937:
-        return _NUMPYS_GLOBAL.get_state(legacy=False)
-    words = ctypes.string_at(twister.ctypes.state_address, _TWISTER_BYTES)
-    if known := _LAST_READ.get(words):
-        return known
-    _LAST_READ.clear()
-    state: dict[str, object] = _NUMPYS_GLOBAL.get_state(legacy=False)
-    if not state["has_gauss"]:
-        _LAST_READ[words] = state
-    return state
 
 
 def _set_state(generator: Generator, state: Any) -> None:
     if isinstance(generator, random.Random):
         generator.setstate(state)
     elif isinstance(generator, np.random.RandomState):
-        _LAST_READ.clear()
         generator.set_state(state)
     else:
         generator.state = state
 
 
 def _same(state: object, other: object) -> bool:
-    if state is other:
-        return True
     if isinstance(state, dict) and isinstance(other, dict):
         return all(map(_same, state.values(), other.values()))
     if isinstance(state, np.ndarray) and isinstance(other, np.ndarray):
