@@ -75,7 +75,7 @@ def test_twin_starts_are_fair_and_differ_by_two_planets_midway():
 
 
 @pytest.mark.parametrize(
-    "name", ["machinery", "self_play", "outsiders", "saddle_points", "blind_spots", "random_playouts"]
+    "name", ["two_to_one", "machinery", "self_play", "outsiders", "saddle_points", "blind_spots", "random_playouts"]
 )
 def test_the_manual_gives_the_published_figures_and_verdicts(name):
     manual, result = (Path(__file__).parents[1] / "docs/experiments.md").read_text("utf-8"), experiments.load(name)
