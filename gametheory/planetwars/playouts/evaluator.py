@@ -38,7 +38,7 @@ _LENGTH = 12
 _GLANCE = 3  # the turn on which player 2 judges its replies
 _TEMPERATURE = 1.0  # as in the games that the value network learnt from
 _DEFAULT_SAMPLES, _DEFAULT_SAMPLES_A_CELL = 1200, 8
-_SLICE = 160  # playouts
+_SLICE = 64  # playouts, so that even one pass over a 12 x 12 matrix uses several cores
 
 
 def playouts(
