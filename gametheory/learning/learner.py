@@ -37,6 +37,10 @@ class Limit(NamedTuple):
     seconds: float
     games: float
 
+    @property
+    def is_timed(self) -> bool:
+        return self.games == math.inf
+
 
 def learn_value(
     game: Game, limit: Limit, seed: int, module: "Module | None", earlier: LearntValue | None
@@ -89,7 +93,7 @@ class _Run:
         self._self_play = SelfPlay(self._game, self._network, self._random)
         self._play(_SHORTEST_ROUND)
         self._overhead = 0.0  # that included compiling
-        while self._limit.games == math.inf and not self._layers.done():
+        while self._limit.is_timed and not self._layers.done():
             self._play(self._round_seconds)
         self._layers.result()
         # On a first run, compiling must not take all of a short limit.
@@ -101,7 +105,7 @@ class _Run:
 
         Self-play alone would take many rounds to carry any news from the end of a long game to its start.
         """
-        features, is_timed = self._network.features, self._limit.games == math.inf
+        features, is_timed = self._network.features, self._limit.is_timed
         most = min(_MOST_SKETCHED_TURNS, _MOST_SKETCHED_FEATURES // (1 + features.count))
         most = int(min(most, _SKETCHED_TURNS_A_GAME * self._limit.games))
         rows, returns = [features.read(sample.positions)], list(sample.returns)
@@ -125,7 +129,7 @@ class _Run:
 
     def play_a_round(self) -> None:
         """The last round only trains, if the limit is on games."""
-        if self._limit.games == math.inf:
+        if self._limit.is_timed:
             until = min(time.time() + self._round_seconds, self._end)
             ended = 1.0 if until == self._end else (until - self._training_began) / (self._end - self._training_began)
             steps = None
@@ -142,7 +146,7 @@ class _Run:
 
     def measure(self) -> None:
         """The finished network's error, in games that it has not been trained on."""
-        if self._limit.games == math.inf:
+        if self._limit.is_timed:
             self._self_play.play(self._network, seconds=self._round_seconds / 4)
         else:
             self._self_play.play(self._network, games=self._round_games)
@@ -163,14 +167,14 @@ class _Run:
 
     def _play(self, seconds: float) -> None:
         """It leaves time to get the examples ready, so that the trainer need not wait for them."""
-        if self._limit.games == math.inf:
+        if self._limit.is_timed:
             began, playing = time.time(), max(seconds - self._overhead, seconds / 2)
             self._self_play.play(self._network, seconds=playing)
         else:
             self._self_play.play(self._network, games=min(self._round_games, self._limit.games - self._self_play.games))
         self._error, self._scale = self._self_play.error(), self._self_play.scale()
         self._examples = self._self_play.examples()
-        if self._limit.games == math.inf:
+        if self._limit.is_timed:
             self._overhead = time.time() - began - playing
 
     def _record(self, error: float) -> None:
