@@ -19,8 +19,8 @@ from gametheory.planetwars.rules.position import GAME_LENGTH
 
 FIRST_MAP, _MAPS = 10**9, 20_000  # far from the seeds of any match
 _JOURNAL = 100_000
-OPENING = 60  # most games stop here, and the value network says how they would end
-_POLICY_TRACE, _VALUE_TRACE = 0.7, 0.92  # the lambdas of GAE and of TD(lambda)
+OPENING = 40  # most games stop here, and the value network says how they would end
+_POLICY_TRACE, _VALUE_TRACE = 0.88, 0.92  # the lambdas of GAE and of TD(lambda)
 _EFFORT = 0.004  # the cost of trying a target in vain, or the policy would try them all and decline them by size
 _LATEST_PUSH = 45
 _SOFTNESS = 0.02  # the loss that makes a move e times less likely

@@ -19,6 +19,7 @@ from gametheory.planetwars.playouts.playout import blank_workspace, play_out
 from gametheory.planetwars.playouts.proposals import policy_move
 from gametheory.planetwars.playouts.timeline import Start, start_of
 from gametheory.planetwars.rules.position import GAME_LENGTH
+from training import imitation
 from training.games import OPENING, random_map, random_start, result, sampling
 from training.versions import Version
 
@@ -37,7 +38,7 @@ _SEARCHED_TURNS = 30
 class Sizes(NamedTuple):
     games: int = 600  # between two versions
     bot_games: int = 10  # with a bot, whose games take fifty times as long
-    searched_games: int = 100  # of `best` with a quick search
+    searched_games: int = 300  # of `best` with a quick search
     most_pairs: int = 3000  # in a sequential test
 
 
@@ -60,18 +61,19 @@ class League:
         self._versions: dict[str, Weights] = {}
         self._shares = np.zeros(0)
         self.imitations: list[Weights] = []
-        self.starts: list[Start] = []
+        self.starts: list[Start] = []  # from the post-mortem bots' games
         self.table = pd.DataFrame()
 
     def admit(self, name: str, model: Model) -> None:
         """Play the newcomer against everyone, and solve the table again."""
         self._versions[name] = model.policy
         names = [*self._versions, *BOTS]
-        self.table, self.starts = pd.DataFrame(0.5, names, names), []
+        self.table = pd.DataFrame(0.5, names, names)
         for a, b in itertools.combinations(names, 2):
             score, starts = self._meeting(a, b)
             self.table.loc[a, b], self.table.loc[b, a] = score, 1 - score
-            self.starts += starts
+            if name in (a, b):
+                self.starts += starts
         self._shares = gt.solve(self.table).row
 
     @property
@@ -105,6 +107,13 @@ class League:
                     (np.tanh(work.odds[np.minimum(work.judged.nonzero(), last)]) - result(start, work, last)) ** 2
                 )
         return errors
+
+    def examples(self, bot: str, games: int) -> list[imitation.Example]:
+        """The bot's moves against the leader."""
+        with shelve.open(self._meetings) as known:
+            if bot not in known:
+                known[bot] = imitation.examples(bot, games, self.leader, np.random.default_rng(list(bot.encode())))
+            return known[bot]
 
     def searched_starts(self) -> list[Start]:
         """Positions from the openings of a quick `best`, against itself and against `greedy` in turn."""

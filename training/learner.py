@@ -5,6 +5,7 @@ import torch
 from pytorch_optimizer import SOAP
 from torch import Tensor
 
+from gametheory._runtime.lanes import aligned_empty
 from gametheory.planetwars.playouts import features
 from gametheory.planetwars.playouts.features import DEEPER_LAYER, HEAD, NETWORKS, OVERVIEW_INPUTS, PLANET_LAYER, UNITS
 from gametheory.planetwars.playouts.model import Model
@@ -60,8 +61,8 @@ def value_loss(value: Tensor, positions: Positions) -> Tensor:
 def random_model(seed: int) -> Model:
     """Small random weights in every named row."""
     rng = np.random.default_rng(seed)
-    model = Model(np.zeros(features.POLICY_SHAPE, np.float32), np.zeros(features.value_shape(UNITS), np.float32))
-    for weights, rows in (model.policy, features.POLICY_ROWS), (model.value, features.value_rows(UNITS)):
+    model = Model(np.zeros(features.POLICY_SHAPE, np.float32), np.zeros(features.VALUE_SHAPE, np.float32))
+    for weights, rows in (model.policy, features.POLICY_ROWS), (model.value, features.value_rows()):
         for name, place in rows.items():
             weights[place] = rng.normal(0, 0.01 if name.endswith("output") else 0.1, UNITS)
     # One unit, through the constant input, makes acting a little less likely than declining.
@@ -69,11 +70,26 @@ def random_model(seed: int) -> Model:
     return model
 
 
+def _copy(model: Model) -> Model:
+    policy, value = (aligned_empty(weights.shape, np.float32) for weights in (model.policy, model.value))
+    policy[:], value[:] = model.policy, model.value
+    return Model(policy, value)
+
+
+def widened(model: Model, seed: int) -> Model:
+    """The same networks, with every unit in use. Those that were blank get random inputs, and as yet no say."""
+    fresh = random_model(seed)
+    fresh.policy[:, -1] = fresh.value[:, -1] = 0
+    pairs = (model.policy, fresh.policy), (model.value, fresh.value)
+    policy, value = (np.where(old.any(axis=1, keepdims=True), old, new) for old, new in pairs)
+    return Model(policy, value, model.runs)
+
+
 class Learner:
     """`model` has the latest weights, and `mean` their running mean, which is less noisy."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.mean = (Model(model.policy.copy(), model.value.copy()) for _ in range(2))
+        self.model, self.mean = _copy(model), _copy(model)
         # SOAP undoes the strong correlations between the inputs of each layer, which slow Adam down many times.
         self._policy, self._value = (
             [torch.from_numpy(layer).requires_grad_() for layer in part]

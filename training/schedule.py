@@ -12,7 +12,7 @@ from scipy.stats import sem
 from gametheory.arena.statistics import Z
 from gametheory.planetwars.playouts.model import Model, Run, read_model
 from training.league import League, Sizes
-from training.learner import random_model
+from training.learner import random_model, widened
 from training.stages import ExpertIteration, Exploiter, Imitation, LeaguePlay, SelfPlay, Sparring, ValueFit
 
 FROM_SCRATCH = [
@@ -24,10 +24,11 @@ FROM_SCRATCH = [
     LeaguePlay(steps=3000, rate=0.002, exploring=0.4),
 ]
 FURTHER = [
-    ValueFit(steps=700, exploring=0.4, width=64),
-    Imitation(steps=500, rate=0.005, bot="greedy", games=250),
-    Imitation(steps=250, rate=0.005, bot="postmortem", games=70),
-    Sparring(steps=700, rate=0.003, exploring=0.4),
+    SelfPlay(steps=5500, rate=0.005, exploring=0.4, batch=96),
+    Imitation(steps=1500, rate=0.005, bot="greedy", games=600),
+    Imitation(steps=1500, rate=0.005, bot="postmortem", games=300),
+    Sparring(steps=2200, rate=0.002, exploring=0.4, batch=96),
+    ValueFit(steps=700, exploring=0.4, batch=64),
 ]
 
 
@@ -38,7 +39,7 @@ def train(stages: Sequence[SelfPlay], folder: Path, seed: int, sizes: Sizes, fir
     """
     torch.set_num_threads(1)  # the networks are too small to share out
     folder.mkdir(parents=True, exist_ok=True)
-    league, commit = League(first or random_model(seed), folder, sizes), _commit()
+    league, commit = League(widened(first, seed) if first else random_model(seed), folder, sizes), _commit()
     if first:
         first.save(folder / "0-first.json")
         league.admit("first", first)
@@ -55,6 +56,7 @@ def train(stages: Sequence[SelfPlay], folder: Path, seed: int, sizes: Sizes, fir
             league.leader = model
         if isinstance(stage, Imitation):
             league.imitations.append(model.policy)
+            league.starts += [example.start for example in league.examples(stage.bot, stage.games)]
         if not isinstance(stage, ValueFit):
             league.admit(path.stem, model)
         mixture = ", ".join(f"{name} {share:.0%}" for name, share in league.mixture.items())

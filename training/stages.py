@@ -15,12 +15,12 @@ from training.expert import Expert
 from training.games import Choices, Games, Positions, adventurous, joined, random_start, sampling
 from training.league import League
 from training.learner import Learner
-from training.value import ValueLearner, widened
+from training.value import ValueLearner
 
-_GAMES_A_STEP = 32
 _WARM_UP = 50  # steps, while the optimiser's statistics fill
 _SPARRING = 0.4  # the share of a league's games that are not against the learner itself
 _BOTS_POSITIONS = 0.15  # and the share that start from a position of a post-mortem bot's game
+_IMITATIONS = 0.6  # the share of the sparring partners
 _SEARCHED_GAMES_A_STEP = 8
 _SEARCHED_POSITIONS = 0.25  # the share of the value network's games that start from a position of the search's
 _EXAMPLES_A_STEP = 48
@@ -34,12 +34,13 @@ class SelfPlay:
     steps: int
     rate: float
     exploring: float = 0  # the share of the players that are pushed into moves that they would not make
+    batch: int = 32  # games a step
 
     def __call__(self, league: League, rng: np.random.Generator) -> Model:
         learner = Learner(league.leader)
         games, policy = Games(learner.model.value), learner.model.policy
         for rate in self.rates():
-            played = [self._play(games, policy, league, rng) for _ in range(_GAMES_A_STEP)]
+            played = [self._play(games, policy, league, rng) for _ in range(self.batch)]
             choices, positions = zip(*played, strict=True)
             learner.step(rate, Choices(*joined(choices)), Positions(*joined(positions)))
         return learner.mean
@@ -81,11 +82,13 @@ class LeaguePlay(SelfPlay):
 
 
 class Sparring(LeaguePlay):
-    """As league play, but every sparring partner is an imitation of a post-mortem bot."""
+    """As league play, but most sparring partners are imitations of the post-mortem bots."""
 
     def fixture(self, league: League, rng: np.random.Generator) -> tuple[Start, Policy | None]:
         start, partner = super().fixture(league, rng)
-        return start, partner and sampling(league.imitations[rng.integers(len(league.imitations))], rng, 0.5)
+        if partner and rng.random() < _IMITATIONS:
+            partner = sampling(league.imitations[rng.integers(len(league.imitations))], rng, 0.5)
+        return start, partner
 
 
 class ExpertIteration(SelfPlay):
@@ -107,7 +110,7 @@ class Imitation(SelfPlay):
     games: int
 
     def __call__(self, league: League, rng: np.random.Generator) -> Model:
-        examples = imitation.examples(self.bot, self.games, league.leader, rng)
+        examples = league.examples(self.bot, self.games)
         seen = int(len(examples) * (1 - _UNSEEN))
         learner, work = Learner(league.leader), blank_workspace(league.leader.value, journal=4000)
         for rate in self.rates():
@@ -122,17 +125,16 @@ class Imitation(SelfPlay):
 
 @dataclass(frozen=True, kw_only=True)
 class ValueFit(SelfPlay):
-    """Widen the value network and fit it alone, partly from positions that the search reaches."""
+    """Fit the value network alone, partly from positions that the search reaches."""
 
-    width: int
     rate: float = field(default=0, repr=False)  # the trainer of `gt.learn` has its own
 
     def __call__(self, league: League, rng: np.random.Generator) -> Model:
-        policy, value = league.leader.policy, widened(league.leader.value, self.width, rng)
+        policy, value = league.leader.policy, league.leader.value.copy()
         games, learner, searched = Games(value), ValueLearner(value, int(rng.integers(2**31))), league.searched_starts()
         for step, _ in enumerate(self.rates()):
             played = []
-            for _ in range(2 * _GAMES_A_STEP):
+            for _ in range(self.batch):
                 start = (
                     searched[rng.integers(len(searched))] if rng.random() < _SEARCHED_POSITIONS else random_start(rng)
                 )

@@ -18,7 +18,7 @@ from gametheory.planetwars.playouts.model import Model, read_model
 from training.games import random_map
 from training.versions import Version
 
-IDEAS = "pessimism", "replies", "wider-value", "imitations-in-playouts", "imitations-in-training"
+IDEAS = "pessimism", "replies", "wider", "searched-positions", "imitations-in-training", "imitations-in-playouts"
 
 _SEARCH = PlayoutSettings(candidates=10, generated=4, turns=10, rounds=((2, 3), (8, 3)), replies=1, pessimism=0)
 _LEADS = 0, 50  # in Elo
@@ -41,10 +41,12 @@ def versions(idea: str, folder: Path) -> tuple[Version, Version]:
             return replace(plain, settings=replace(_SEARCH, pessimism=0.5)), plain
         case "replies":
             return replace(plain, settings=replace(_SEARCH, replies=3)), plain
-        case "wider-value":
-            return playing_by("ValueFit"), plain
+        case "wider":
+            return playing_by("SelfPlay"), plain
+        case "searched-positions":
+            return playing_by("ValueFit"), playing_by("Sparring")
         case "imitations-in-training":
-            return playing_by("Sparring"), playing_by("ValueFit")
+            return playing_by("Sparring"), playing_by("SelfPlay")
     opponents = np.stack([model.policy for model in stages("first") * 2 + stages("Imitation")])
     return replace(plain, parts=plain.parts._replace(opponents=opponents)), plain
 

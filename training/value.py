@@ -1,4 +1,4 @@
-"""Widen the value network, and fit it alone with the trainer of `gt.learn`."""
+"""Fit the value network alone, with the trainer of `gt.learn`."""
 
 import numpy as np
 import torch
@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from gametheory.learning.inputs import Features
 from gametheory.learning.network import Examples, Lesson, Network, Scale
 from gametheory.learning.trainer import Trainer
-from gametheory.planetwars.playouts.features import OVERVIEW_INPUTS, PLANET_INPUTS, value_rows, value_shape
+from gametheory.planetwars.playouts.features import OVERVIEW_INPUTS, PLANET_INPUTS
 from gametheory.planetwars.playouts.network import Weights
 from gametheory.planetwars.playouts.timeline import LANES
 from training.games import Positions
@@ -19,18 +19,6 @@ _FEATURES = Features("Planet Wars", _PLANETS_FROM + LANES * 2 * PLANET_INPUTS)
 _SCALE = Scale(0, 1)
 _MEMORY = 16_000  # positions
 _STEPS_A_LESSON = 2
-
-
-def widened(value: Weights, width: int, rng: np.random.Generator) -> Weights:
-    """The same function with more units. The new ones have random inputs, and as yet no say."""
-    wider, old = np.zeros(value_shape(width), np.float32), value.shape[-1]
-    old_rows = value_rows(old)
-    for name, place in value_rows(width).items():
-        if name in old_rows:
-            wider[place][:old] = value[old_rows[name]]
-        if not name.endswith("output"):
-            wider[place][old:] = rng.normal(0, 0.1, width - old)
-    return wider
 
 
 class _ExpectedResult(nn.Module):

@@ -102,9 +102,9 @@ def load(_: TypingContext, array: types.Array, index: types.BaseTuple) -> Intrin
 
 
 @intrinsic
-def load_double(_: TypingContext, array: types.Array, index: types.BaseTuple) -> Intrinsic:
-    """As `load`, but a vector of twice the length."""
-    return _Vector(array.dtype, 2 * _vector_of(array).count)(array, index), _load
+def load_wide(_: TypingContext, array: types.Array, index: types.BaseTuple) -> Intrinsic:
+    """As `load`, but a vector of four times the length."""
+    return _Vector(array.dtype, 4 * _vector_of(array).count)(array, index), _load
 
 
 def _load(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: list[ir.Value]) -> ir.Value:

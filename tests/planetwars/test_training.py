@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from gametheory.planetwars.playouts.features import DEEPER_LAYER, OVERVIEW_INPUTS, UNITS
 from gametheory.planetwars.playouts.menus import NO_NETWORK
-from gametheory.planetwars.playouts.model import shipped_model
+from gametheory.planetwars.playouts.model import Model, shipped_model
 from gametheory.planetwars.playouts.playout import Policy, blank_workspace, first_orders, play_out
 from gametheory.planetwars.playouts.proposals import orders_for_now
 
@@ -52,12 +53,11 @@ def test_the_sequential_test_accepts_a_better_policy_and_no_other(tmp_path):
 def test_a_few_steps_improve_on_random_weights_and_a_run_resumes(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("training.league.BOTS", ())
     monkeypatch.setattr("training.stages._WARM_UP", 1)
-    monkeypatch.setattr("training.stages._GAMES_A_STEP", 4)
     monkeypatch.setattr("training.stages._BOTS_POSITIONS", 0)
     monkeypatch.setattr("training.stages._SEARCHED_GAMES_A_STEP", 1)
     monkeypatch.setattr("training.learner._AVERAGING", 0.5)
-    plan = [stages.SelfPlay(0, 0), stages.SelfPlay(60, 0.01)]
-    plan += [stage(2, 0.001) for stage in (stages.ExpertIteration, stages.Exploiter, stages.LeaguePlay)]
+    plan = [stages.SelfPlay(0, 0), stages.SelfPlay(60, 0.01, batch=4)]
+    plan += [stage(2, 0.001, batch=4) for stage in (stages.ExpertIteration, stages.Exploiter, stages.LeaguePlay)]
     first = schedule.train(plan, tmp_path, 0, SMALL)
     report = capsys.readouterr().out
     assert "01-SelfPlay leads" in report
@@ -67,11 +67,15 @@ def test_a_few_steps_improve_on_random_weights_and_a_run_resumes(tmp_path, monke
     assert [(run.seed, len(run.stages)) for run in again.runs] in ([(0, count)] for count in (2, 3, 5))
 
 
-def test_a_wider_value_network_starts_as_the_same_function_and_is_fitted_in_place():
-    rng, start, sides = np.random.default_rng(0), games.training_map(0), (Policy(MODEL.policy, 1.0, 1),) * 2
-    wider = value.widened(MODEL.value, MODEL.value.shape[-1] + 32, rng)
-    works = [blank_workspace(weights, 20) for weights in (MODEL.value, wider)]
-    for work in works:
+def test_wider_networks_start_as_the_same_functions_and_the_value_is_fitted_in_place():
+    rng, start, in_use = np.random.default_rng(0), games.training_map(0), np.arange(UNITS, dtype=np.int8) < 20
+    narrow = Model(MODEL.policy * in_use, MODEL.value * in_use)
+    narrow.value[DEEPER_LAYER:, OVERVIEW_INPUTS + 20 : -1] = 0
+    wide = learner.widened(narrow, 0)
+    assert wide.policy.any(axis=1).all() and wide.value.any(axis=1).all()
+    wider, works = wide.value, [blank_workspace(model.value, 20) for model in (narrow, wide)]
+    for work, model in zip(works, (narrow, wide), strict=True):
+        sides = (Policy(model.policy, 1.0, 1),) * 2
         play_out(start, work, *sides)
     assert works[1].odds == pytest.approx(works[0].odds, abs=1e-4)
     positions = games.Games(wider).positions(start, sides, rng)

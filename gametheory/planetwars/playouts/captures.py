@@ -3,7 +3,7 @@
 import numpy as np
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import load, load_double, store, where
+from gametheory._runtime.lanes import load, load_wide, store, where
 from gametheory.planetwars.evaluation.plans import COUNT, DELAY, FROM, TO, add_order
 from gametheory.planetwars.playouts.features import (
     ATTACK,
@@ -123,7 +123,7 @@ def _offer_targets(
             )
             network = option["network"]
             units = feed(
-                load_double(scratch.overview_units, (network,)), mover.weights, network, TARGET_ROW, mover.planets[p]
+                load_wide(scratch.overview_units, (network,)), mover.weights, network, TARGET_ROW, mover.planets[p]
             )
             rate(option, mover, units, details, mover.bias[timing, p])
             size += 1
@@ -170,7 +170,7 @@ def _choose_size(
     cover = min(need + max(0, threat), supply)
     # The least that can do, enough whatever the enemy sends, and all that can come.
     amounts, size = (need, cover, supply), open_menu(scratch.sizes, mover, network, p)
-    shared = feed(load_double(scratch.overview_units, (network,)), weights, network, TARGET_ROW, mover.planets[p])
+    shared = feed(load_wide(scratch.overview_units, (network,)), weights, network, TARGET_ROW, mover.planets[p])
     for variant in range(len(amounts)):
         ships = amounts[variant]
         if ships <= 0 or (variant > 0 and ships == amounts[variant - 1]):

@@ -143,7 +143,7 @@ def _planet(role: str) -> list[str]:
     return [*_names(f"{role}.own", Stake), *_names(f"{role}.enemy", Stake), *_names(role, Site)]
 
 
-UNITS = 32  # in a vector, and so in each of the policy's networks. The value network's layers may take several.
+UNITS = 64  # in a wide vector, and so in each layer
 OVERVIEW_INPUTS, PLANET_INPUTS = len(Overview._fields), len(_planet(""))
 
 # The policy has a network for each kind of option. It sees the overview, a planet or two, and the option's details.
@@ -181,11 +181,7 @@ def _policy_rows() -> dict[str, tuple[int, int]]:
     return rows
 
 
-def value_shape(width: int) -> tuple[int, int, int]:
-    return HEAD + 1, OVERVIEW_INPUTS + max(PLANET_INPUTS, width) + 1, width
-
-
-def value_rows(width: int) -> dict[str, tuple[int, int]]:
+def value_rows(width: int = UNITS) -> dict[str, tuple[int, int]]:
     rows: dict[str, tuple[int, int]] = {}
     units = [f"unit_{k}" for k in range(width)]
     for layer, (kind, inputs) in enumerate({"first": _planet("planet"), "second": units, "head": units}.items()):
@@ -195,3 +191,4 @@ def value_rows(width: int) -> dict[str, tuple[int, int]]:
 
 # The place of each name, such as "attack.target.own.garrison", in an array of weights by [network or layer, row, unit].
 POLICY_ROWS, POLICY_SHAPE = _policy_rows(), (len(NETWORKS), OUTPUT_ROW + 1, UNITS)
+VALUE_SHAPE = HEAD + 1, OVERVIEW_INPUTS + max(PLANET_INPUTS, UNITS) + 1, UNITS

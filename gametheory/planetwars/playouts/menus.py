@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametheory._runtime.kernel import helper
-from gametheory._runtime.lanes import Lanes
+from gametheory._runtime.lanes import Lanes, aligned_zeros
 from gametheory.planetwars.playouts.features import DETAILS_ROW, MOST_DETAILS, NETWORKS, UNITS, Risks
 from gametheory.planetwars.playouts.network import Weights, feed, output, squashed
 from gametheory.planetwars.playouts.safety import TRIAL, Leads, Safety
@@ -145,8 +145,8 @@ def blank_scratch(journal: int) -> Scratch:
         menu=np.zeros(2 * LANES + 1, OPTION),
         sizes=np.zeros(4, OPTION),
         journal=blank_journal(journal),
-        overview_units=np.zeros((len(NETWORKS), UNITS), np.float32),
-        planet_units=np.zeros((LANES, UNITS), np.float32),
+        overview_units=aligned_zeros((len(NETWORKS), UNITS), np.float32),
+        planet_units=aligned_zeros((LANES, UNITS), np.float32),
         landing=np.zeros(LANES, np.int64),
         step=np.zeros((LANES, 4), np.int64),
     )

@@ -6,7 +6,6 @@ one for each unit of its layer. A list that is shorter than the kernels' vectors
 
 import functools
 import json
-import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from gametheory._runtime.lanes import aligned_zeros
 from gametheory.errors import GameError
-from gametheory.planetwars.playouts.features import POLICY_ROWS, POLICY_SHAPE, UNITS, value_rows, value_shape
+from gametheory.planetwars.playouts.features import POLICY_ROWS, POLICY_SHAPE, UNITS, VALUE_SHAPE, value_rows
 from gametheory.planetwars.playouts.network import Weights
 
 MODEL_FILE = Path(__file__).with_name("model.json")
@@ -38,7 +37,7 @@ class Model(NamedTuple):
 
     def save(self, path: Path = MODEL_FILE) -> None:
         runs = json.dumps([run._asdict() for run in self.runs])
-        policy, value = _as_json(self.policy, POLICY_ROWS), _as_json(self.value, value_rows(self.value.shape[-1]))
+        policy, value = _as_json(self.policy, POLICY_ROWS), _as_json(self.value, value_rows())
         path.write_text(f'{{\n"version": {VERSION},\n"runs": {runs},\n"policy": {policy},\n"value": {value}\n}}\n')
 
 
@@ -50,8 +49,8 @@ def read_model(path: Path) -> Model:
         if version != VERSION:
             raise GameError(f"its version is {version!r}, and only version {VERSION} can be read")
         policy = _weights(saved.get("policy"), "policy", POLICY_ROWS, POLICY_SHAPE)
-        width = _width(saved.get("value"))
-        return Model(policy, _weights(saved.get("value"), "value", value_rows(width), value_shape(width)), _runs(saved))
+        value = _weights(saved.get("value"), "value", value_rows(_width(saved.get("value"))), VALUE_SHAPE)
+        return Model(policy, value, _runs(saved))
     except ValueError as error:
         raise GameError(f"{path} is not a usable model: {error}") from None
 
@@ -75,9 +74,9 @@ def _runs(saved: dict[str, list[dict]]) -> tuple[Run, ...]:
 
 
 def _width(rows: object) -> int:
-    """The value network's, in whole vectors. Its head has a row for each unit."""
-    units = sum(name.startswith("head.unit_") for name in rows) if isinstance(rows, dict) else 0
-    return UNITS * max(1, math.ceil(units / UNITS))
+    """How many units the value network has in a layer."""
+    output = rows.get("head.output") if isinstance(rows, dict) else None
+    return min(len(output), UNITS) if isinstance(output, list) else UNITS
 
 
 def _weights(rows: object, part: str, places: _Rows, shape: tuple[int, int, int]) -> Weights:

@@ -1,10 +1,10 @@
-"""The arithmetic of the small networks, and the value network. A vector holds a layer's units from `first` on."""
+"""The arithmetic of the small networks, and the value network. A vector holds a layer's units."""
 
 import numpy as np
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import Lanes, load_double, store, total
-from gametheory.planetwars.playouts.features import DEEPER_LAYER, HEAD, OVERVIEW_INPUTS, PLANET_LAYER, UNITS
+from gametheory._runtime.lanes import Lanes, load_wide, store, total
+from gametheory.planetwars.playouts.features import DEEPER_LAYER, HEAD, OVERVIEW_INPUTS, PLANET_LAYER
 from gametheory.planetwars.rules.arrays import Float32s
 
 Weights = Float32s  # by [network or layer, row, unit]: a row for each input, then one for the output
@@ -20,24 +20,22 @@ def squashed(count: float, typical: float) -> float:
 
 
 @helper
-def begin(weights: Weights, network: int, overview: Float32s, first: int = 0) -> Lanes:
+def begin(weights: Weights, network: int, overview: Float32s) -> Lanes:
     """The units once they have seen the overview, whose first input is a constant 1."""
-    return feed(load_double(weights, (network, 0, first)), weights, network, 1, overview[1:], first)
+    return feed(load_wide(weights, (network, 0)), weights, network, 1, overview[1:])
 
 
 @helper
-def feed(
-    units: Lanes, weights: Weights, network: int, row: int, inputs: Float32s | tuple[float, ...], first: int = 0
-) -> Lanes:
+def feed(units: Lanes, weights: Weights, network: int, row: int, inputs: Float32s | tuple[float, ...]) -> Lanes:
     """`units`, with `inputs` added by the weights from `row` on."""
     for k in range(len(inputs)):
-        units += load_double(weights, (np.uint64(network), np.uint64(row + k), np.uint64(first))) * inputs[k]
+        units += load_wide(weights, (np.uint64(network), np.uint64(row + k))) * inputs[k]
     return units
 
 
 @helper
-def output(units: Lanes, weights: Weights, network: int, first: int = 0) -> float:
-    return total(max(units, 0) * load_double(weights, (network, weights.shape[1] - 1, first)))
+def output(units: Lanes, weights: Weights, network: int) -> float:
+    return total(max(units, 0) * load_wide(weights, (network, weights.shape[1] - 1)))
 
 
 @nonallocating_kernel
@@ -53,18 +51,12 @@ def judge(weights: Weights, overviews: Float32s, planets: Float32s, count: int, 
 @helper
 def _standing(weights: Weights, overview: Float32s, planets: Float32s, count: int, hidden: Float32s) -> float:
     """`hidden` has a row for each planet's units, and one more for their sum."""
-    width, standing = weights.shape[2], 0.0
-    for first in range(0, width, UNITS):
-        shared = begin(weights, PLANET_LAYER, overview, first)
-        for p in range(count):
-            store(hidden, (p, first), max(feed(shared, weights, PLANET_LAYER, OVERVIEW_INPUTS, planets[p], first), 0))
-    for first in range(0, width, UNITS):
-        shared = begin(weights, DEEPER_LAYER, overview, first)
-        summed = shared * 0
-        for p in range(count):
-            summed += max(feed(shared, weights, DEEPER_LAYER, OVERVIEW_INPUTS, hidden[p], first), 0)
-        store(hidden, (count, first), summed * PLANET_SHARE)
-    for first in range(0, width, UNITS):
-        units = feed(begin(weights, HEAD, overview, first), weights, HEAD, OVERVIEW_INPUTS, hidden[count], first)
-        standing += output(units, weights, HEAD, first)
-    return standing
+    shared = begin(weights, PLANET_LAYER, overview)
+    for p in range(count):
+        store(hidden, (p,), max(feed(shared, weights, PLANET_LAYER, OVERVIEW_INPUTS, planets[p]), 0))
+    shared = begin(weights, DEEPER_LAYER, overview)
+    store(hidden, (count,), shared * 0)
+    for p in range(count):
+        units = max(feed(shared, weights, DEEPER_LAYER, OVERVIEW_INPUTS, hidden[p]), 0)
+        store(hidden, (count,), load_wide(hidden, (count,)) + units * PLANET_SHARE)
+    return output(feed(begin(weights, HEAD, overview), weights, HEAD, OVERVIEW_INPUTS, hidden[count]), weights, HEAD)

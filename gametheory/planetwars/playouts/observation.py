@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import Lanes, load, spread, store, total, where
+from gametheory._runtime.lanes import Lanes, aligned_zeros, load, spread, store, total, where
 from gametheory.planetwars.playouts.features import OVERVIEW_INPUTS, PLANET_INPUTS, Overview, Site, Stake
 from gametheory.planetwars.playouts.network import squashed
 from gametheory.planetwars.playouts.safety import CURRENT, Leads, assess, blank_leads, find_leads
@@ -74,9 +74,9 @@ def blank_observation(slots: int) -> Observation:
     return Observation(
         (blank_targets(), blank_targets()),
         (blank_leads(), blank_leads()),
-        Neighbourhood(*np.zeros((2, 2, LANES), np.int16), *np.zeros((2, LANES), np.int16)),
-        counts=np.zeros((PLANET_INPUTS, LANES), np.int16),
-        squashed_counts=np.zeros((PLANET_INPUTS, LANES), np.float32),
+        Neighbourhood(*aligned_zeros((2, 2, LANES), np.int16), *aligned_zeros((2, LANES), np.int16)),
+        counts=aligned_zeros((PLANET_INPUTS, LANES), np.int16),
+        squashed_counts=aligned_zeros((PLANET_INPUTS, LANES), np.float32),
         overviews=np.zeros((slots, 2, OVERVIEW_INPUTS), np.float32),
         planets=np.zeros((slots, 2, LANES, PLANET_INPUTS), np.float32),
     )

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import any_lane, load, store
+from gametheory._runtime.lanes import aligned_zeros, any_lane, load, store
 from gametheory.planetwars.evaluation.plans import BEGIN, COUNT, DELAY, END, FROM, TO, Plans
 from gametheory.planetwars.playouts.captures import MOST_TRIALS, capture, claim
-from gametheory.planetwars.playouts.features import NETWORKS
+from gametheory.planetwars.playouts.features import NETWORKS, UNITS
 from gametheory.planetwars.playouts.menus import NO_BIAS, Mover, Scratch, blank_scratch
 from gametheory.planetwars.playouts.network import Weights, begin, judge
 from gametheory.planetwars.playouts.observation import (
@@ -85,7 +85,7 @@ def blank_workspace(value: Weights, turns: int = 0, journal: int = 0) -> Workspa
         counts=np.zeros(2, np.int64),
         no_bias=NO_BIAS,
         value=value,
-        hidden=np.zeros((LANES + 1, value.shape[-1]), np.float32),
+        hidden=aligned_zeros((LANES + 1, UNITS), np.float32),
         judged=(journal > 0) | ((3 * turn >= turns) & (turn % 2 == turns % 2)),
         odds=np.zeros(turns + 1),
         tallies=np.zeros((turns + 1, 2), TALLY),

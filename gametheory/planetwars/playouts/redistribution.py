@@ -3,7 +3,7 @@
 import numpy as np
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import load_double, store
+from gametheory._runtime.lanes import load_wide, store
 from gametheory.planetwars.evaluation.plans import add_order
 from gametheory.planetwars.playouts.features import ROUTE, ROUTE_SIZE, SOURCE_ROW, TARGET_ROW, Route, Transfer
 from gametheory.planetwars.playouts.menus import (
@@ -52,7 +52,7 @@ def redistribute(
 ) -> int:
     """Draw a route for each planet's spare ships, and how many take it. Return the new count of orders."""
     side, planets = mover.side, len(start.nearest)
-    shared = load_double(scratch.overview_units, (ROUTE,))
+    shared = load_wide(scratch.overview_units, (ROUTE,))
     for p in range(planets):
         if timeline.likely_owner[LAST, p] == side + 1:
             store(scratch.planet_units, (p,), feed(shared, mover.weights, ROUTE, TARGET_ROW, mover.planets[p]))
@@ -82,7 +82,7 @@ def _choose_route(
 ) -> int:
     """Where the spare ships go, which is the source itself if they stay."""
     side, menu, size = mover.side, scratch.menu, open_menu(scratch.menu, mover, ROUTE, source)
-    nothing = load_double(scratch.overview_units, (ROUTE,)) * 0
+    nothing = load_wide(scratch.overview_units, (ROUTE,)) * 0
     from_here = feed(nothing, mover.weights, ROUTE, SOURCE_ROW, mover.planets[source])
     for k in range(start.nearest.shape[1]):
         p = start.nearest[source, k]
@@ -103,7 +103,7 @@ def _choose_route(
         )
         bias = mover.bias[TRANSFER_TO, p] + mover.bias[TRANSFER_FROM, source]
         describe(menu[size], ROUTE, p, source, 0)
-        rate(menu[size], mover, from_here + load_double(scratch.planet_units, (p,)), details, bias)
+        rate(menu[size], mover, from_here + load_wide(scratch.planet_units, (p,)), details, bias)
         size += 1
     chosen = pick(menu, size)
     note(scratch.journal, menu, size, chosen, mover, False)
@@ -125,7 +125,7 @@ def _choose_size(
 ) -> tuple[int, Safety]:
     """Send all the spare ships, those whose leaving exposes nothing, or none. Return how many, and the safety after."""
     side, weights, trip = mover.side, mover.weights, start.distance[source, target]
-    units = load_double(scratch.overview_units, (ROUTE_SIZE,))
+    units = load_wide(scratch.overview_units, (ROUTE_SIZE,))
     units = feed(units, weights, ROUTE_SIZE, TARGET_ROW, mover.planets[target])
     units = feed(units, weights, ROUTE_SIZE, SOURCE_ROW, mover.planets[source])
     size, ships, after = open_menu(scratch.sizes, mover, ROUTE_SIZE, source), spare, safety

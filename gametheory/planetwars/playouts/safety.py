@@ -33,7 +33,7 @@ class Safety(NamedTuple):
 
 
 def blank_leads() -> Leads:
-    return Leads(aligned_zeros((2, WINDOW, LANES), np.int16), *np.zeros((2, 2, LANES), np.int16))
+    return Leads(aligned_zeros((2, WINDOW, LANES), np.int16), *aligned_zeros((2, 2, LANES), np.int16))
 
 
 @helper

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import Lanes, load, spread, store, where
+from gametheory._runtime.lanes import Lanes, aligned_zeros, load, spread, store, where
 from gametheory.planetwars.playouts.timeline import LANES, LAST, UNLIMITED, WINDOW, Start, Timeline, signed
 from gametheory.planetwars.rules.arrays import Int16s
 from gametheory.planetwars.rules.battles import NEUTRAL, forces
@@ -29,7 +29,7 @@ class Targets(NamedTuple):
 
 
 def blank_targets() -> Targets:
-    return Targets._make([*np.zeros((6, WINDOW, LANES), np.int16), *np.zeros((2, 2, LANES), np.int16)])
+    return Targets._make([*aligned_zeros((6, WINDOW, LANES), np.int16), *aligned_zeros((2, 2, LANES), np.int16)])
 
 
 @helper

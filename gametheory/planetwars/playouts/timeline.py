@@ -80,11 +80,12 @@ def _most_ships(state: Position, turns: int) -> int:
 
 def start_of(state: Position) -> Start:
     count, flights, turns_left = len(state.owner), state.flights, state.last_turn - state.turn
-    distance, columns = np.full((LANES, LANES), FAR, np.int16), np.zeros((3, LANES), np.int16)
+    (distance, proximity), columns = aligned_zeros((2, LANES, LANES), np.int16), aligned_zeros((3, LANES), np.int16)
+    distance[:] = FAR
     distance[:count, :count] = state.layout.distance
     columns[:, :count] = state.layout.growth, state.owner, state.ships
-    proximity = np.where(distance, np.rint(16 / (1 + (distance / 6) ** 2)), 0).astype(np.int16)
-    arrivals = np.zeros((2, FAR, LANES), np.int16)
+    proximity[:] = np.where(distance, np.rint(16 / (1 + (distance / 6) ** 2)), 0)
+    arrivals = aligned_zeros((2, FAR, LANES), np.int16)
     np.add.at(arrivals, (flights[:, OWNER] - 1, flights[:, TURNS_LEFT], flights[:, TARGET]), flights[:, SHIPS])
     growth, owner, ships = columns
     return Start(distance, proximity, state.layout.nearest, growth, owner, ships, arrivals, turns_left)
@@ -94,7 +95,7 @@ def blank_timeline(turns: int) -> Timeline:
     """A timeline for playouts of up to `turns` turns."""
     by_turn = aligned_zeros((8, WINDOW, LANES), np.int16)
     arrivals, reach = aligned_zeros((2, turns + FAR + 1, LANES), np.int16), by_turn[6:]
-    by_planet, spare = np.zeros((LANES, LANES), np.int16), np.zeros((2, LANES, FAR + LANES), np.int16)
+    by_planet, spare = aligned_zeros((LANES, LANES), np.int16), aligned_zeros((2, LANES, FAR + LANES), np.int16)
     return Timeline._make([*by_turn[:6], arrivals, reach, by_planet, spare, np.zeros(LANES, np.int64)])
 
 
