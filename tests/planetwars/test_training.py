@@ -72,7 +72,8 @@ def test_wider_networks_start_as_the_same_functions_and_the_value_is_fitted_in_p
     narrow = Model(MODEL.policy * in_use, MODEL.value * in_use)
     narrow.value[DEEPER_LAYER:, OVERVIEW_INPUTS + 20 : -1] = 0
     wide = learner.widened(narrow, 0)
-    assert wide.policy.any(axis=1).all() and wide.value.any(axis=1).all()
+    assert wide.policy.any(axis=1).all()
+    assert wide.value.any(axis=1).all()
     wider, works = wide.value, [blank_workspace(model.value, 20) for model in (narrow, wide)]
     for work, model in zip(works, (narrow, wide), strict=True):
         sides = (Policy(model.policy, 1.0, 1),) * 2
