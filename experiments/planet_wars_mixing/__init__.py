@@ -1,8 +1,8 @@
 """Nash meets maximin in `gt.study`, from both seats on random maps, with one static 12 x 12 matrix a turn for both.
 Each version changes one thing in the cells or the rules. Both bots also meet an exploiter that has rehearsed the game
-against a copy of them. The player who is ahead in ships and growth on turn 50 wins. A game ends sooner if one leads by
-15%, both in those and by the evaluation; games are played on to check that, and with kept plans none ends sooner. The
-first games also give positions with a gap, which are followed for a turn. No learnt weights are used.
+against a copy of them. A game has the contest's 200 turns, but ends once a player leads by 25%, both in ships and
+growth and by the evaluation. To check that rule, each version's games are also played to the end. The first games also
+give positions with a gap, which are followed for a turn. No learnt weights are used.
 """
 
 import itertools
@@ -21,12 +21,11 @@ from experiments.planet_wars_mixing.rehearsal import MAXIMIN, NASH, rehearser
 __all__ = ["COLUMNS", "FIGURES", "INCHES", "QUESTION", "SETTINGS", "SIZES", "draw", "measure"]
 
 QUESTION = "Why does maximin beat Nash in Planet Wars?"
-SIZES = {"games": (1000, 4, 2), "followed_games": (400, 4, 2), "full_games": (100, 2, 2), "turns": (50, 30, 2)}
+SIZES = {"games": (1000, 4, 2), "followed_games": (400, 4, 2), "turns": (200, 30, 2)}
 SETTINGS = {"versions": ("none", "kept", "replies", "short"), "rehearsals": 1}
 COLUMNS = {
     "lead": Column("Lead on maximin's move, in ships", "{:+z.1f}"),
     "positions": Column("Positions", "{:,}"),
-    "turns": Column("Played on to turn"),
     "gaps": Column("Turns with a gap in a game", "{:.1f}"),
     "drawn": Column("Drawn", "{:.0%}"),
     "stopped": Column("Ended early", "{:,}"),
@@ -36,11 +35,9 @@ COLUMNS = {
 
 VERSIONS = {
     "none": ("this turn's orders alone", Version()),
-    "kept": ("plans scored and kept", Version(plans="kept", decisive_lead=None)),
-    "afresh": ("plans scored, then made afresh", Version(plans="afresh", decisive_lead=None)),
+    "kept": ("plans scored and kept", Version(plans="kept")),
     "replies": ("cells with next turn's replies", Version(replies=True)),
     "short": ("trips a quarter as long", Version(scale=0.25)),
-    "noise": ("errors of 5 ships in the cells", Version(noise=5)),
 }
 _SEEDS_A_RUN = 1_000_000  # as in `lab.play`, so that its matches have the studies' maps
 
@@ -55,15 +52,7 @@ def measure(lab):
     plain = versions["none"]
     scores = [lab.once(_studied, lab, versions[name]).assign(version=labels[name]) for name in names]
     scores += [_rehearsed(lab, plain, target).assign(version=labels["none"]) for target in (MAXIMIN, NASH)]
-    checks = [
-        ("none", size["games"], size["turns"]),
-        ("kept", size["games"], size["turns"]),
-        ("none", size["full_games"], 4 * size["turns"]),
-    ]
-    endings = [
-        {"version": labels[plans], **lab.once(_played_on, lab, plain._replace(plans=plans), games, turns)}
-        for plans, games, turns in checks
-    ]
+    endings = [{"version": labels[name], **lab.once(_played_on, lab, versions[name])} for name in names]
     return {
         "scores": pd.concat(scores)[["version", "bot", "opponent", "games", "score", "score_low", "score_high"]],
         "answers": lab.once(_followed, lab, plain),
@@ -122,17 +111,17 @@ def _mean_leads(games):
     return table.groupby(["bot", "stage"], sort=False)["lead"].mean()
 
 
-def _played_on(lab, version, games, turns):
-    """What becomes of the first games' results if they go on to this turn, with none ended early."""
-    table = pd.DataFrame(lab.each(_ending, [(*game, turns) for game in _replays(lab, version, games)]))
+def _played_on(lab, version):
+    """What becomes of the results if no game is ended early."""
+    table = pd.DataFrame(lab.each(_ending, _replays(lab, version, lab.size["games"])))
     means, counts = table[["gaps", "drawn"]].mean(), table[["stopped", "changed", "reversed"]].sum()
-    return {"turns": turns, "games": len(table), **means, **counts}
+    return {"games": len(table), **means, **counts}
 
 
-def _ending(replay, nashs_seat, turns):
+def _ending(replay, nashs_seat):
     version, state, _ = replay[-1]
     bots = (NASH, MAXIMIN) if nashs_seat == 1 else (MAXIMIN, NASH)
-    rest = gt.play_game(*bots, Game(version._replace(decisive_lead=None, turns=turns), state), seed=state.turn)
+    rest = gt.play_game(*bots, Game(version._replace(decisive_lead=None), state), seed=state.turn)
     return {
         "gaps": sum(not game.is_between_choices for game in replay.positions[:-1]),
         "drawn": replay.winner == 0,

@@ -14,7 +14,6 @@ import gametheory as gt
 from gametheory.games import planetwars as pw
 
 _GROWTH_TURNS, _HALF_THE_HORIZON = 20, 15
-_LEG = 50  # turns
 
 
 class Version(NamedTuple):
@@ -22,9 +21,8 @@ class Version(NamedTuple):
 
     plans: str = "none"  # as in `pw.Settings`
     replies: bool = False  # whether a matrix with a gap is scored again, by the value of the next turn's
-    noise: float = 0  # the standard deviation of an error in each cell, in ships
     scale: float = 1  # of the map's distances
-    decisive_lead: float | None = 0.15  # with None, no game ends early
+    decisive_lead: float | None = 0.25  # with None, no game ends early
     turns: int = 200  # the game stops here, and whoever is ahead wins, though the bots plan for all 200
 
     @property
@@ -77,7 +75,7 @@ class Game(NamedTuple):
 
     def step(self, row, col):
         if self.is_between_choices:
-            return Game(self.version, _next_gap(self.version, self.state), is_between_choices=False)
+            return Game(self.version, _next_gap(_shared(self.version), self.state), is_between_choices=False)
         turn = turn_of(self)
         return Game(self.version, self.state.step(turn.rows[row], turn.cols[col]))
 
@@ -94,7 +92,7 @@ def cells(game: Game, rows: Sequence[int], cols: Sequence[int]) -> np.ndarray:
 
 @functools.lru_cache(128)
 def turn_of(game: Game) -> Turn:
-    turn = OVER if game.state.turn >= game.version.turns else _static_turn(_shared(game.version), game.state)
+    turn = _static_turn(_shared(game.version), game.state)
     return _with_replies(game, turn) if game.version.replies and turn is not OVER else turn
 
 
@@ -105,36 +103,24 @@ def turn_in(state: pw.State, parts) -> Turn:
 
 
 def _shared(version: Version) -> Version:
-    """Versions that differ only in these fields play alike between gaps, so they remember that work together."""
-    return version._replace(replies=False, turns=0)
+    """Versions that differ only in their replies play alike between gaps, so they remember that work together."""
+    return version._replace(replies=False)
 
 
 @functools.lru_cache(8)
 def _static_turn(version: Version, state: pw.State) -> Turn:
-    if state.is_over:
+    if state.is_over or state.turn >= version.turns:
         return OVER
     turn = turn_in(state, state.default_parts(None, version.settings))
     if version.decisive_lead and _is_decided(state, turn.cells, version.decisive_lead):
         return OVER
-    if version.noise:
-        dice = np.random.default_rng([state.turn, *state.ships.tolist()])
-        return turn._replace(cells=dice.normal(turn.cells, version.noise))
     return turn
 
 
+@functools.lru_cache(200_000)
 def _next_gap(version: Version, state: pw.State) -> pw.State:
-    """Or the end. It goes in legs, so that a longer game can use the remembered work of a shorter one."""
-    while state.turn < version.turns:
-        end = min(version.turns, (state.turn // _LEG + 1) * _LEG)
-        state = _leg(_shared(version), state, end)
-        if state.turn < end:
-            break
-    return state
-
-
-@functools.lru_cache(100_000)
-def _leg(version: Version, state: pw.State, end: int) -> pw.State:
-    while state.turn < end and (turn := _static_turn(version, state)) is not OVER and not turn.has_gap:
+    """Or the end."""
+    while (turn := _static_turn(version, state)) is not OVER and not turn.has_gap:
         row, col = turn.safest
         state = state.step(turn.rows[row], turn.cols[col])
     return state
