@@ -1,5 +1,6 @@
 """Every version so far and the post-mortem bots, mixed by solving the table of their scores."""
 
+import functools
 import itertools
 import shelve
 from collections.abc import Iterator
@@ -38,7 +39,7 @@ _SEARCHED_TURNS = 30
 class Sizes(NamedTuple):
     games: int = 600  # between two versions
     bot_games: int = 10  # with a bot, whose games take fifty times as long
-    searched_games: int = 300  # of `best` with a quick search
+    searched_games: int = 700  # of `best` with a quick search
     most_pairs: int = 3000  # in a sequential test
 
 
@@ -115,6 +116,7 @@ class League:
                 known[bot] = imitation.examples(bot, games, self.leader, np.random.default_rng(list(bot.encode())))
             return known[bot]
 
+    @functools.cached_property
     def searched_starts(self) -> list[Start]:
         """Positions from the openings of a quick `best`, against itself and against `greedy` in turn."""
         with shelve.open(self._meetings) as known:

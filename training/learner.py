@@ -70,7 +70,8 @@ def random_model(seed: int) -> Model:
     return model
 
 
-def _copy(model: Model) -> Model:
+def copied(model: Model) -> Model:
+    """With weights that are aligned for the kernels."""
     policy, value = (aligned_empty(weights.shape, np.float32) for weights in (model.policy, model.value))
     policy[:], value[:] = model.policy, model.value
     return Model(policy, value)
@@ -89,7 +90,7 @@ class Learner:
     """`model` has the latest weights, and `mean` their running mean, which is less noisy."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.mean = _copy(model), _copy(model)
+        self.model, self.mean = copied(model), copied(model)
         # SOAP undoes the strong correlations between the inputs of each layer, which slow Adam down many times.
         self._policy, self._value = (
             [torch.from_numpy(layer).requires_grad_() for layer in part]

@@ -12,8 +12,8 @@ from scipy.stats import sem
 from gametheory.arena.statistics import Z
 from gametheory.planetwars.playouts.model import Model, Run, read_model
 from training.league import League, Sizes
-from training.learner import random_model, widened
-from training.stages import ExpertIteration, Exploiter, Imitation, LeaguePlay, SelfPlay, Sparring, ValueFit
+from training.learner import random_model
+from training.stages import ExpertIteration, Exploiter, Imitation, LeaguePlay, SelfPlay, Sparring, ValueFit, Widening
 
 FROM_SCRATCH = [
     SelfPlay(steps=1500, rate=0.01),
@@ -24,11 +24,12 @@ FROM_SCRATCH = [
     LeaguePlay(steps=3000, rate=0.002, exploring=0.4),
 ]
 FURTHER = [
-    SelfPlay(steps=5500, rate=0.005, exploring=0.4, batch=96),
-    Imitation(steps=1500, rate=0.005, bot="greedy", games=600),
-    Imitation(steps=1500, rate=0.005, bot="postmortem", games=300),
-    Sparring(steps=2200, rate=0.002, exploring=0.4, batch=96),
-    ValueFit(steps=700, exploring=0.4, batch=64),
+    Widening(steps=1750, rate=0.005, exploring=0.4, batch=96),
+    LeaguePlay(steps=2200, rate=0.004, exploring=0.4, batch=96, searched=0.4),
+    Imitation(steps=1200, rate=0.005, bot="greedy", games=600),
+    Imitation(steps=1200, rate=0.005, bot="postmortem", games=300),
+    Sparring(steps=1400, rate=0.0015, exploring=0.4, batch=96, searched=0.25),
+    ValueFit(steps=500, exploring=0.4, batch=64, searched=0.5),
 ]
 
 
@@ -39,7 +40,7 @@ def train(stages: Sequence[SelfPlay], folder: Path, seed: int, sizes: Sizes, fir
     """
     torch.set_num_threads(1)  # the networks are too small to share out
     folder.mkdir(parents=True, exist_ok=True)
-    league, commit = League(widened(first, seed) if first else random_model(seed), folder, sizes), _commit()
+    league, commit = League(first or random_model(seed), folder, sizes), _commit()
     if first:
         first.save(folder / "0-first.json")
         league.admit("first", first)
@@ -73,7 +74,7 @@ def _is_accepted(stage: SelfPlay, name: str, model: Model, league: League, rng: 
         return bool(after.mean() + margin < before.mean())
     passed, games, rating = league.test(model, rng)
     print(f"{name}: {rating} against the league, in {games} games")
-    return passed and not isinstance(stage, Exploiter | Imitation)
+    return isinstance(stage, Widening) or (passed and not isinstance(stage, Exploiter | Imitation))
 
 
 def _commit() -> str:

@@ -14,7 +14,7 @@ from training import imitation
 from training.expert import Expert
 from training.games import Choices, Games, Positions, adventurous, joined, random_start, sampling
 from training.league import League
-from training.learner import Learner
+from training.learner import Learner, copied, widened
 from training.value import ValueLearner
 
 _WARM_UP = 50  # steps, while the optimiser's statistics fill
@@ -22,7 +22,6 @@ _SPARRING = 0.4  # the share of a league's games that are not against the learne
 _BOTS_POSITIONS = 0.15  # and the share that start from a position of a post-mortem bot's game
 _IMITATIONS = 0.6  # the share of the sparring partners
 _SEARCHED_GAMES_A_STEP = 8
-_SEARCHED_POSITIONS = 0.25  # the share of the value network's games that start from a position of the search's
 _EXAMPLES_A_STEP = 48
 _UNSEEN = 0.1  # the share of a bot's moves that only test its imitation
 
@@ -35,9 +34,13 @@ class SelfPlay:
     rate: float
     exploring: float = 0  # the share of the players that are pushed into moves that they would not make
     batch: int = 32  # games a step
+    searched: float = 0  # the share of the games that start from a position that a quick `best` reached
 
     def __call__(self, league: League, rng: np.random.Generator) -> Model:
-        learner = Learner(league.leader)
+        return self.fitted(league.leader, league, rng)
+
+    def fitted(self, model: Model, league: League, rng: np.random.Generator) -> Model:
+        learner = Learner(model)
         games, policy = Games(learner.model.value), learner.model.policy
         for rate in self.rates():
             played = [self._play(games, policy, league, rng) for _ in range(self.batch)]
@@ -58,12 +61,30 @@ class SelfPlay:
 
     def fixture(self, league: League, rng: np.random.Generator) -> tuple[Start, Policy | None]:
         """Where a game starts, and whom it is against."""
-        return random_start(rng), None
+        return self.start(league, rng), None
+
+    def start(self, league: League, rng: np.random.Generator) -> Start:
+        if self.searched and rng.random() < self.searched:
+            return league.searched_starts[rng.integers(len(league.searched_starts))]
+        return random_start(rng)
 
     def rates(self) -> Iterator[float]:
-        """The rate of learning at each step. It falls to a quarter over the last third."""
         for step in tqdm(range(self.steps), desc=type(self).__name__, disable=None):
-            yield self.rate * min(1, (step + 1) / _WARM_UP, 0.25 + 2.25 * (1 - step / self.steps))
+            yield self.rate * min(1, (step + 1) / _WARM_UP, self.cooling(step))
+
+    def cooling(self, step: int) -> float:
+        """The rate of learning falls to a quarter over the last third."""
+        return 0.25 + 2.25 * (1 - step / self.steps)
+
+
+class Widening(SelfPlay):
+    """Bring a narrower model's blank units into use, at a steady rate. It always leads, so the next stage goes on."""
+
+    def __call__(self, league: League, rng: np.random.Generator) -> Model:
+        return self.fitted(widened(league.leader, seed=0), league, rng)
+
+    def cooling(self, step: int) -> float:
+        return 1
 
 
 class Exploiter(SelfPlay):
@@ -77,7 +98,8 @@ class LeaguePlay(SelfPlay):
     """As self-play, but partly against the league, and from positions that the post-mortem bots reach."""
 
     def fixture(self, league: League, rng: np.random.Generator) -> tuple[Start, Policy | None]:
-        start = league.starts[rng.integers(len(league.starts))] if rng.random() < _BOTS_POSITIONS else random_start(rng)
+        is_bots = rng.random() < _BOTS_POSITIONS
+        start = league.starts[rng.integers(len(league.starts))] if is_bots else self.start(league, rng)
         return start, sampling(league.sparring_partner(rng), rng) if rng.random() < _SPARRING else None
 
 
@@ -125,19 +147,15 @@ class Imitation(SelfPlay):
 
 @dataclass(frozen=True, kw_only=True)
 class ValueFit(SelfPlay):
-    """Fit the value network alone, partly from positions that the search reaches."""
+    """Fit the value network alone."""
 
     rate: float = field(default=0, repr=False)  # the trainer of `gt.learn` has its own
 
     def __call__(self, league: League, rng: np.random.Generator) -> Model:
-        policy, value = league.leader.policy, league.leader.value.copy()
-        games, learner, searched = Games(value), ValueLearner(value, int(rng.integers(2**31))), league.searched_starts()
+        policy, value, _ = copied(league.leader)
+        games, learner = Games(value), ValueLearner(value, int(rng.integers(2**31)))
         for step, _ in enumerate(self.rates()):
-            played = []
-            for _ in range(self.batch):
-                start = (
-                    searched[rng.integers(len(searched))] if rng.random() < _SEARCHED_POSITIONS else random_start(rng)
-                )
-                played.append(games.positions(start, self.sides(policy, None, rng), rng))
+            starts = (self.start(league, rng) for _ in range(self.batch))
+            played = [games.positions(start, self.sides(policy, None, rng), rng) for start in starts]
             learner.learn(Positions(*joined(played)), step / self.steps, (step + 1) / self.steps)
         return Model(policy, value)
