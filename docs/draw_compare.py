@@ -33,7 +33,7 @@ def draw_planet_wars():
     result = gt.compare(state)
     row, col = result.alphabeta_cell
     moves = result.matrix.rows[row], result.matrix.cols[col]
-    names = f"Alpha-beta's move, R{row + 1}", f"The best reply, C{col + 1}"
+    names = f"Alpha-beta's move, R{row + 1}", f"The best response, C{col + 1}"
     words = (textwrap.fill(f"{name}: {move}", 76) for name, move in zip(names, moves, strict=True))
 
     figure = Figure(figsize=(12, 7), layout="constrained")

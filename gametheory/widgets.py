@@ -76,7 +76,7 @@ def edit_payoffs(game: GameLike) -> ui.VBox:
 
 
 def drag_strategy(game: GameLike) -> ui.VBox:
-    """Drag the row player's strategy, or type a probability such as 4/11, and see the best reply to it.
+    """Drag the row player's strategy, or type a probability such as 4/11, and see the best response to it.
 
     Args:
         game: A game of up to 12 moves a side.
@@ -106,7 +106,7 @@ def drag_strategy(game: GameLike) -> ui.VBox:
         played = display.listed(f"{label} {share}" for label, share in zip(game.rows, display.shares(mix), strict=True))
         held, value = display.together(*map(solution.as_shown, (game.guarantee(mix), solution.value)))
         outcome = (
-            f"You play {played}. The best reply is {' or '.join(map(str, game.best_cols(mix)))}, "
+            f"You play {played}. The best response is {' or '.join(map(str, game.best_cols(mix)))}, "
             f"which holds you to {held}; V is {value}."
         )
         result.value = _fitted(_paragraph(outcome), _envelope(solution, mix[0]) if two_rows else "")

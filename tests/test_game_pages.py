@@ -90,7 +90,7 @@ def test_alphabetas_move_is_named_in_any_game():
     result = gt.compare(gt.MatrixGame([[5, -3], [1, 2]], ["bold", "safe"], ["left", "right"]))
     for shown in repr(result), result._repr_html_():
         assert "Alpha-beta, moving first, plays: safe" in shown
-        assert "best reply to that: left" in shown
+        assert "best response to that: left" in shown
 
 
 def open_replay(page, replay, folder):

@@ -157,11 +157,11 @@ def test_a_saved_comparison_and_a_widget_respond_in_jupyterlab(page, tmp_path, m
         page.locator(".jp-Cell .cm-content").first.click()
         page.keyboard.press("Control+Enter")
         output = page.locator(".widget-vbox")
-        expect(output).to_contain_text("best reply is dive left, which holds you to 0.75;", timeout=120_000)
+        expect(output).to_contain_text("best response is dive left, which holds you to 0.75;", timeout=120_000)
         expect(picture).to_have_count(1)  # the still picture gives way to the live one
         slider = page.locator(".noUi-handle, .ui-slider-handle")  # in ipywidgets 8, and in 7
         slider.drag_to(page.get_by_text("kick left", exact=True))
-        expect(output).to_contain_text("best reply is dive right, which holds you to 0.7;", timeout=60_000)
+        expect(output).to_contain_text("best response is dive right, which holds you to 0.7;", timeout=60_000)
 
 
 def test_the_lab_opens_on_the_plan_and_follows_links_to_the_manual_and_back(page, tmp_path):

@@ -113,7 +113,7 @@ def test_a_typed_probability_is_kept_and_a_bad_one_is_refused():
     assert slider.value == 4 / 11
     slider.value = 0.36  # as the browser snaps it
     assert box.value == "4/11"
-    assert "The best reply is x or y" in result.value
+    assert "The best response is x or y" in result.value
     box.value = "4"
     assert result.value.startswith("a: give a number from 0 to 1")
     slider.value = 0.2

@@ -337,4 +337,4 @@ def test_a_label_in_a_workings_picture_stays_text():
 def test_a_narrow_terminal_keeps_every_column_of_the_choices():
     choices = report(gt.compare(games.penalty_kick()), width=45).partition("Player 1 by")[2]
     assert max(map(len, choices.splitlines())) <= 45
-    assert all(heading in choices for heading in ("plays", "expects", "best reply", "then gets", "below V"))
+    assert all(heading in choices for heading in ("plays", "expects", "best response", "then gets", "below V"))

@@ -88,7 +88,7 @@ def _matrix(part: Excerpt) -> display.Table:
 
 
 def _choices(result: Comparison, part: Excerpt) -> display.Table:
-    lines: list[list[Part]] = [["Player 1 by", "plays", "expects", "best reply", "then gets", "below V"]]
+    lines: list[list[Part]] = [["Player 1 by", "plays", "expects", "best response", "then gets", "below V"]]
     for choice, expects in zip(result.choices, result.shown_values(), strict=True):
         likeliest, *others = display.support(choice.strategy)
         plays, reply = "mix" if others else part.rows.names[likeliest], _reply(result, choice)

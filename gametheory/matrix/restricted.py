@@ -35,10 +35,10 @@ class RestrictedResponse:
     Attributes:
         strategy: The mixed strategy of `player`.
         against_model: The expected payoff if the model is right. Like all payoffs, it is the row player's.
-        guarantee: The payoff if the opponent makes its best reply instead.
+        guarantee: The payoff if the opponent makes its best response instead.
         value: V.
         gain: How much better than V `player` does against the model.
-        risk: How much worse than V it does against the best reply: its exploitability.
+        risk: How much worse than V it does against the best response: its exploitability.
     """
 
     strategy: Floats

@@ -234,7 +234,7 @@ def gain_against_risk(game: GameLike, model: Strategy, player: int = 1, ax: Axes
             label(point, f"trust {trusts(point.trust)}", (6, -11), "left")
             last = point
     ax.margins(0.05, 0.1)
-    ax.set(xlabel="risked: how far a best reply holds it short of V", ylabel="gained beyond V against the model")
+    ax.set(xlabel="risked: how far a best response holds it short of V", ylabel="gained beyond V against the model")
     ax.legend(loc="lower right", frameon=False)
     return finished(ax)
 

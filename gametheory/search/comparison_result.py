@@ -20,7 +20,7 @@ from gametheory.search.reach import Reach, marked
 
 
 class Choice(NamedTuple):
-    """What one method has player 1 do, what it expects, and what it gets against the best reply."""
+    """What one method has player 1 do, what it expects, and what it gets against the best response."""
 
     method: str
     strategy: Floats
@@ -58,7 +58,7 @@ class Comparison:
         estimate: For sampled payoffs, the `gt.estimate` behind them, with its counts and standard errors.
         solved: Whether V is the whole game's value. If not, it rests on estimates `depth` turns on, on
             candidate moves, or on samples.
-        choices: What each method has player 1 do, and what that gets against the best reply.
+        choices: What each method has player 1 do, and what that gets against the best response.
         looked_at: How much alpha-beta looked at in each move order: cells at depth 1, and otherwise positions.
         rounding: How far the arithmetic behind them may have moved the cells.
         markov: With loops or a discount, the `gt.solve_markov` behind V, with its policies.
@@ -129,7 +129,7 @@ class Comparison:
 
     @property
     def alphabeta_cell(self) -> tuple[int, int]:
-        """The row that alpha-beta plays moving first, and the column that is the best reply to it."""
+        """The row that alpha-beta plays moving first, and the column that is the best response to it."""
         row = int(self.choices[0].strategy.argmax())
         return row, int(self.matrix.payoffs[row].argmin())
 
@@ -275,7 +275,7 @@ class Comparison:
         second = display.Strategy("Player 2 plays", 2, self.matrix.cols, self.col)
         row, col = self.alphabeta_cell
         chosen = f"Alpha-beta, moving first, plays: {display.one_line(self.matrix.rows[row])}"
-        reply = f"Player 2's best reply to that: {display.one_line(self.matrix.cols[col])}"
+        reply = f"Player 2's best response to that: {display.one_line(self.matrix.cols[col])}"
         return [self._headline(), *self.verdict(), chosen, reply, first, second]
 
     def __repr__(self) -> str:

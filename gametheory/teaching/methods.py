@@ -310,8 +310,8 @@ def _spread(places: list[float], gap: float) -> list[float]:
 
 def equalise(row: Player, rows: Sequence[int], cols: Sequence[int]) -> Found:
     guess = say(
-        "Guess that the players use {}, and {}. An optimal mix uses only best replies, so each player's mix must make "
-        "all the moves that the other uses pay the same, $V$. No move that is left out may do better.",
+        "Guess that the players use {}, and {}. An optimal mix uses only best responses, so each player's mix must "
+        "make all the moves that the other uses pay the same, $V$. No move that is left out may do better.",
         row.names(rows),
         row.opponent.names(cols),
     )
@@ -389,7 +389,7 @@ def _fault(player: Player, mix: Mix, guessed_reply: int) -> list[Part] | None:
         return say(template, player.letter, move + 1, mix[move], player.name(move))
     if results[guessed_reply] == player.security(mix):
         return None
-    better = player.best_replies(mix)[0]
+    better = player.best_responses(mix)[0]
     template = "{} was left out, but against this mix it pays {}, not {}, so the {} player would switch to it."
     return say(template, capital(other.name(better)), results[better], results[guessed_reply], other.noun)
 

@@ -280,7 +280,7 @@ class _Family(NamedTuple):
 
 
 def _supports(mix: Exact, is_best: Exact, size: int) -> Iterator[list[int]]:
-    """Each set of `size` best replies that has all the moves that `mix` plays."""
+    """Each set of `size` best responses that has all the moves that `mix` plays."""
     for moves in itertools.combinations(np.flatnonzero(is_best).tolist(), size):
         if sum(mix[list(moves)]) == 1:
             yield list(moves)

@@ -70,10 +70,10 @@ class Player:
         return np.array(list(mix)) @ self.payoffs
 
     def security(self, mix: Iterable[Fraction]) -> Fraction:
-        """The payoff when `mix` meets its best reply."""
+        """The payoff when `mix` meets its best response."""
         return self.sign * (self.sign * self.results(mix)).min()
 
-    def best_replies(self, mix: Mix) -> list[int]:
+    def best_responses(self, mix: Mix) -> list[int]:
         """The opponent's best moves against `mix`."""
         return np.flatnonzero(self.results(mix) == self.security(mix)).tolist()
 

@@ -285,7 +285,7 @@ def _answer(states: list[_State], solution: MarkovSolution) -> Step:
         row, col = (vector(display.shares(mix)) for mix in (solution.row[k, :rows], solution.col[k, :cols]))
         worth = " to ".join(dict.fromkeys(map(_decimal, ends)))
         lines.append(say("{} is worth {}, with $p =$ {} and $q =$ {}", state.name, worth, row, col))
-    proof = "Each player uses the same mix whenever a game comes round. The best replies to these mixes prove that:"
+    proof = "Each player uses the same mix whenever a game comes round. The best responses to these mixes prove that:"
     blocks: list[Block] = [say(proof), Lines(lines)]
     if not solution.solved:
         blocks.append(say("These mixes are only close to optimal. Where play need not end, there may be none that is."))

@@ -62,7 +62,7 @@ def _future(future: Future) -> str:
 
 
 def comparison_view(result: Comparison, title: str) -> str:
-    """It opens on alpha-beta's move and the best reply to that."""
+    """It opens on alpha-beta's move and the best response to that."""
     state, game = result.position, result.matrix
     row, col = cell = result.alphabeta_cell
     sentences = [block for block in result.blocks() if not isinstance(block, display.Strategy)]
@@ -74,7 +74,7 @@ def comparison_view(result: Comparison, title: str) -> str:
     part = Excerpt(game.payoffs, *sides, display.numbers_in(sentences), result.cell_error)
     moves = [_moves_shown(state, side) for side in sides]
     layout = MapLayout(state, *([() if isinstance(move, str) else move for move in listed] for listed in moves))
-    remarks = {row: "alpha-beta's move"}, {col: "the best reply to alpha-beta"}
+    remarks = {row: "alpha-beta's move"}, {col: "the best response to alpha-beta"}
     lists = "".join(_list(*each, layout) for each in zip(sides, moves, remarks, strict=True))
     for side in sides:
         side.names.key.clear()  # the lists are the key

@@ -152,8 +152,8 @@ def test_moves_are_named_as_students_name_them():
 
 def test_why_a_move_is_not_dominated():
     table = [[4, 0], [0, 4], [3, 3], [4, -1]]
-    assert "best reply to column C1" in check.dominated_rows(table, 1).reason
-    assert "best reply to 1/2 of column C1 and 1/2 of column C2" in check.dominated_rows(table, 3).reason
+    assert "best response to column C1" in check.dominated_rows(table, 1).reason
+    assert "best response to 1/2 of column C1 and 1/2 of column C2" in check.dominated_rows(table, 3).reason
     assert "only weakly" in check.dominated_rows([[4, 0], [0, 4], [4, -1]], 3).reason
     assert "by a mix, but by no one row" in check.dominated_rows([[4, 0], [0, 4], [1, 0]], 3, mixed=False).reason
 

@@ -1,4 +1,4 @@
-"""Checks on a matrix game: its value, optimal mixes, best replies, security levels, saddle points and dominance."""
+"""Checks on a matrix game: its value, optimal mixes, best responses, security levels, saddle points and dominance."""
 
 from fractions import Fraction
 
@@ -104,7 +104,7 @@ def _check_mix(player: Player, answer: object) -> Verdict:
     if abs(total - 1) > sum(fair) or player.security(weights) == worth * total:
         return wrong(f"Probabilities add up to 1, and yours add up to {total}.")
     mix = tuple(weight / total for weight in weights)
-    reply, level = capital(player.opponent.name(player.best_replies(mix)[0])), player.security(mix)
+    reply, level = capital(player.opponent.name(player.best_responses(mix)[0])), player.security(mix)
     shown = str(level) if level.denominator < 1000 else f"about {float(level):.6g}"
     if player.is_row:
         return wrong(f"{reply} holds your mix to {shown}, and another mix guarantees more.")
@@ -142,7 +142,7 @@ def _is_rounded_optimum(player: Player, worth: Fraction, weights: list[Fraction]
 
 @checks_an_answer
 def best_rows(game: GameLike, against: object, answer: object) -> Verdict:
-    """Check the row player's best replies: all of them.
+    """Check the row player's best responses: all of them.
 
     Args:
         game: Anything that `solve` takes.
@@ -159,7 +159,7 @@ def best_rows(game: GameLike, against: object, answer: object) -> Verdict:
 
 @checks_an_answer
 def best_cols(game: GameLike, against: object, answer: object) -> Verdict:
-    """Check the column player's best replies: all of them.
+    """Check the column player's best responses: all of them.
 
     Args:
         game: Anything that `solve` takes.
@@ -176,12 +176,12 @@ def best_cols(game: GameLike, against: object, answer: object) -> Verdict:
 
 def _check_replies(player: Player, against: object, answer: object) -> Verdict:
     mix = _authors_mix(player.opponent, against)
-    given, best, results = read_moves(player, answer), player.opponent.best_replies(mix), player.opponent.results(mix)
+    given, best, results = read_moves(player, answer), player.opponent.best_responses(mix), player.opponent.results(mix)
     if extra := sorted(given.difference(best)):
         gives = f"{capital(player.name(extra[0]))} gives a payoff of {results[extra[0]]} against that strategy"
         return wrong(f"{gives}, and another {player.noun} gives {_better(player)}.")
     if not given:
-        return wrong("Every strategy has at least one best reply.")
+        return wrong("Every strategy has at least one best response.")
     if len(given) < len(best):
         return wrong(
             f"That gives the best payoff, {results[best[0]]}, but so does another {player.noun}. List them all."
@@ -341,10 +341,10 @@ def _why_undominated(player: Player, move: int, weak: bool, mixed: bool) -> str:
     if move in dominators(gains, True, True):
         return "is only weakly dominated: what beats it somewhere ties with it elsewhere"
     leads = np.delete(gains, move, axis=0) - gains[move]
-    # A move that ties for the best reply is not strictly dominated, but that shows nothing about weak dominance.
+    # A move that ties for the best response is not strictly dominated, but that shows nothing about weak dominance.
     if len(best_against := np.flatnonzero(leads.max(axis=0) < 0 if weak else leads.max(axis=0) <= 0)):
-        return f"is not dominated: it is a best reply to {player.opponent.name(best_against[0])}"
+        return f"is not dominated: it is a best response to {player.opponent.name(best_against[0])}"
     solved = solve_fractions(leads)
     if weak and solved.value == 0:
         return "is not dominated: whatever does better somewhere does worse elsewhere"
-    return f"is not dominated: it is a best reply to {player.opponent.in_words(solved.col)}"
+    return f"is not dominated: it is a best response to {player.opponent.in_words(solved.col)}"
