@@ -46,8 +46,8 @@ class RandomPlay(NamedTuple):
         return Scale(float(np.mean(self.results)), float(np.std(self.results)) or abs(self.results[0]) or 1.0)
 
 
-def random_play(game: Game, random: np.random.Generator, seconds: float = math.inf) -> RandomPlay:
-    """Enough whole games to show what the positions are like, or as many as fit in so many `seconds`."""
+def random_play(game: Game, random: np.random.Generator, seconds: float = math.inf, fewest: int = 1) -> RandomPlay:
+    """Enough whole games to show what positions are like, or as many as fit in `seconds`, but the `fewest` at least."""
     played, until = RandomPlay([], [], []), time.time() + seconds
     choosing = Random(int(random.integers(2**62)))
     while len(played.positions) < _SAMPLED_TURNS and len(played.results) < _SAMPLED_GAMES:
@@ -62,7 +62,7 @@ def random_play(game: Game, random: np.random.Generator, seconds: float = math.i
         backwards = list(itertools.accumulate(reversed(payments), lambda later, paid: paid + game.discount * later))
         played.returns.extend(reversed(backwards))
         played.results.append(backwards[-1] if payments else 0.0)
-        if time.time() > until:
+        if time.time() > until and len(played.results) >= fewest:
             break
     return played
 

@@ -49,7 +49,7 @@ class Graph:
         self._features: Singles = np.zeros((0, network.features.count), np.float32)
         self._rewards, self._first_outcomes = array("d"), array("q", [0])  # by cell
         self._targets, self._chances = array("q"), array("d")  # by outcome
-        self._count = self._stalest = 0
+        self._count = self._stalest = self._totalled = 0
 
     def is_full(self, most_states: int) -> bool:
         features = self._count * self._features.shape[1]
@@ -64,6 +64,19 @@ class Graph:
     @property
     def cells(self) -> int:
         return len(self._rewards)
+
+    def new_totals(self) -> set[float]:
+        """The least and the most that play can add up to, by the cells since the last call. They may be infinite.
+
+        A cell that pays r, and goes on with the weight w, could at most be repeated for ever, for r / (1 - w).
+        """
+        paying = np.flatnonzero(np.asarray(self._rewards)[self._totalled :]) + self._totalled
+        self._totalled = self.cells
+        outcomes, counts = self._outcomes(paying)
+        going_on = np.bincount(np.arange(len(paying)).repeat(counts), np.asarray(self._chances)[outcomes], len(paying))
+        with np.errstate(divide="ignore"):
+            totals = np.asarray(self._rewards)[paying] / (1 - self._discount * going_on).round(12).clip(0)
+        return {float(totals.min()), float(totals.max())} if len(totals) else set()
 
     def leaves(self) -> States:
         return np.flatnonzero(self._states["samples"][: self._count] == 0)

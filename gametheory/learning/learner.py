@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 _TIMED_ROUNDS, _SHORTEST_ROUND, _LONGEST_ROUND = 120, 0.2, 2.0  # in seconds
 _COUNTED_ROUNDS, _FEWEST_GAMES_A_ROUND, _MOST_GAMES_A_ROUND = 60, 50, 20_000
 _FEWEST_STEPS, _GAMES_A_STEP = 25, 100  # of training, in a round that is limited by games
+_SAMPLING_SHARE = 0.1  # of a limit on time, for the random play that shows what positions are like
+_FEWEST_SAMPLED_GAMES = 3  # what is the same in all of them is taken for a constant
 _SKETCHING_SHARE, _LONGEST_SKETCH = 0.05, 10.0  # of a limit on time, and in seconds
 _SKETCHED_TURNS_A_GAME, _SKETCHED_TURNS_A_STEP = 10, 500  # under a limit on games
 _MOST_SKETCHED_TURNS, _MOST_SKETCHED_FEATURES = 300_000, 10_000_000
@@ -76,7 +78,7 @@ class _Run:
     def begin(self, module: "Module | None", earlier: LearntValue | None) -> None:
         """Make the first network and play a first round. The other process loads PyTorch meanwhile."""
         self._pool.submit(_load_pytorch)
-        sample = random_play(self._game, self._random)
+        sample = random_play(self._game, self._random, _SAMPLING_SHARE * self._limit.seconds, _FEWEST_SAMPLED_GAMES)
         if not sample.positions:
             raise GameError("the game is over at its start, so there is nothing to learn")
         if earlier:

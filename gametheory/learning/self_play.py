@@ -47,7 +47,7 @@ class SelfPlay:
         self._states, self._turns, self._exploring = np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros((0, 2))
         self._earlier: list[Examples] = []
         self._met: list[States] = []
-        self._scores = set(filter(math.isfinite, (network.scale.least, network.scale.most)))
+        self._results = set(filter(math.isfinite, (network.scale.least, network.scale.most)))
         self._has_rewards = offers(game.start(0), "reward")
         self.games = 0
 
@@ -74,13 +74,18 @@ class SelfPlay:
         return float(np.sqrt(np.mean(errors**2))) if len(met) else math.nan
 
     def scale(self) -> Scale:
-        """The network's, within the results that have been met. Rewards can add up to anything."""
-        scale = self._graph.network.scale
-        self._scores |= self._graph.walk.scores | ({0.0} if self._game.discount < 1 else set())
-        if self._has_rewards or len(self._scores) < 2:
-            return scale
-        self._scores = {min(self._scores), max(self._scores)}
-        return scale._replace(least=min(self._scores), most=max(self._scores))
+        """The network's, within the results that have been met, unless rewards can add up to anything."""
+        self._note_results()
+        least, most = min(self._results, default=0), max(self._results, default=0)
+        if not 0 < most - least < math.inf:
+            least, most = -math.inf, math.inf
+        return self._graph.network.scale._replace(least=least, most=most)
+
+    def _note_results(self) -> None:
+        results = self._results | self._graph.walk.scores | ({0.0} if self._game.discount < 1 else set())
+        if self._has_rewards:
+            results |= self._graph.new_totals()
+        self._results = {min(results), max(results)} if results else results
 
     def examples(self) -> Examples:
         """A sample to train on. A position counts for more if it is often met, and if the network gets it wrong."""
@@ -144,7 +149,7 @@ class SelfPlay:
         for part in self._weighed(), *self._earlier[: _MOST_KEPT_GRAPHS - 1]:
             if (room := room - part.features.size - 8 * len(part.values)) > 0:
                 kept.append(part._replace(weights=_FADING_WHEN_FULL * part.weights))
-        self._scores |= full.walk.scores
+        self._note_results()
         if not full.positions_recur:
             self._style = _BRISK
         self._graph = Graph(self._game.walk(), full.network, self._game.discount, self._random)

@@ -1,13 +1,17 @@
 """`gt.learn` from end to end. Each call starts a process and loads PyTorch, so there are few."""
 
+import itertools
 import subprocess
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
 import gametheory as gt
+from gametheory.learning import game, learner
 from gametheory.learning.inputs import Features
 from gametheory.learning.network import Network, Scale, layers_of
 from gametheory.learning.self_play import SelfPlay
@@ -71,6 +75,22 @@ def test_a_seed_repeats_and_ctrl_c_keeps_work_that_can_be_trained_further(monkey
     assert error_of(further, truth) < error_of(first, truth) / 2
     assert further.rounds[-1].games == first.rounds[-1].games + 600
     assert np.array_equal(before, first.values(truth.positions))
+
+
+def test_the_first_sample_of_a_slow_game_keeps_to_its_share_of_the_time(monkeypatch):
+    monkeypatch.setattr(game, "time", SimpleNamespace(time=itertools.count().__next__))  # a second a game
+    samples = []
+
+    def fit(positions):
+        samples.append(positions.count(START))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Features, "fit", fit)
+    monkeypatch.setattr(learner, "open_processes", lambda count: nullcontext(SimpleNamespace(submit=id)))
+    for limit in {"seconds": 1}, {"seconds": 95}, {"games": 10}:
+        with pytest.raises(KeyboardInterrupt):
+            gt.learn(START, **limit)
+    assert samples == [3, 10, 500]
 
 
 class Residual(torch.nn.Module):

@@ -16,14 +16,19 @@ from gametheory.learning.self_play import SelfPlay
 from tests.learning.toys import Cards, Volley, Wide
 
 
-def targets(start, discount=1.0, moves=None, rounds=6, games=400):
-    """The network's features and its targets, after some self-play."""
+def played(start, discount=1.0, moves=None, rounds=6, games=400):
     game, random = Game(lambda seed: start, candidates_for(start, moves=moves), discount), np.random.default_rng(0)
     sample = random_play(game, random)
     network = Network(Features.fit(sample.positions), None, sample.scale())
     games_in_play = SelfPlay(game, network, random)
     for _ in range(rounds):
         games_in_play.play(network, games=games)
+    return network, games_in_play
+
+
+def targets(start, *settings, **named):
+    """The network's target for a position, after some self-play."""
+    network, games_in_play = played(start, *settings, **named)
     examples = games_in_play.examples()
     by_features = dict(zip(map(bytes, examples.features), examples.values, strict=True))
     return lambda position: by_features.get(bytes(network.features.read([position])[0]))
@@ -42,6 +47,23 @@ GAMES = {
 def test_targets_equal_the_exact_solvers_values(name):
     start, discount = GAMES[name]
     assert targets(start, discount)(start) == pytest.approx(gt.solve_markov(start, discount).value, abs=1e-6)
+
+
+PENNIES = [[[1, -2], [-2, 1]]]
+
+
+@pytest.mark.parametrize(
+    ("start", "discount", "limits"),
+    [
+        (gt.games.goofspiel(3, scoring="win"), 1, (-1, 1)),
+        (gt.MarkovGame(PENNIES, np.zeros((1, 2, 2, 1))).position(0), 1, (-2, 1)),
+        (gt.MarkovGame(PENNIES, np.full((1, 2, 2, 1), 0.5)).position(0), 0.5, (-2 / 0.75, 1 / 0.75)),
+        (gt.games.goofspiel(3), 1, (-np.inf, np.inf)),
+    ],
+    ids=["rewards of 0", "a reward at the end", "discounted rewards", "rewards on the way"],
+)
+def test_values_are_held_to_what_rewards_can_add_up_to(start, discount, limits):
+    assert played(start, discount, rounds=1, games=50)[1].scale()[2:] == pytest.approx(limits)
 
 
 def test_a_games_own_dice_are_sampled_more_where_play_goes():
@@ -80,5 +102,5 @@ def test_random_play_gives_each_position_the_discounted_rewards_after_it():
         def score(self):
             return 0
 
-    played = random_play(Game(lambda seed: Countdown(), candidates_for(Countdown()), 0.5), np.random.default_rng(0))
-    assert dict(zip(played.positions, played.returns, strict=True)) == {(3,): 3 + 1 + 0.25, (2,): 2.5, (1,): 1}
+    sample = random_play(Game(lambda seed: Countdown(), candidates_for(Countdown()), 0.5), np.random.default_rng(0))
+    assert dict(zip(sample.positions, sample.returns, strict=True)) == {(3,): 3 + 1 + 0.25, (2,): 2.5, (1,): 1}
