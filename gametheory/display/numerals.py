@@ -45,6 +45,9 @@ class Sampled(float):
         number.places = places
         return number
 
+    def __neg__(self) -> "Sampled":
+        return Sampled(-float(self), self.places)
+
 
 def sampled(value: Number, interval: tuple[float, float]) -> Number:
     """A number to be rounded to its sampling error: to two figures of the interval's width, if that has one."""

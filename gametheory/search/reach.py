@@ -7,6 +7,7 @@ from gametheory.core.candidates import Candidates
 from gametheory.core.evaluators import PAYOFFS
 from gametheory.core.protocols import Position
 from gametheory.core.turns import unwrapped
+from gametheory.matrix.types import Number
 from gametheory.search.evaluators import SampledEvaluator
 
 
@@ -29,6 +30,10 @@ class Reach(NamedTuple):
     def on_measure(self) -> list[str]:
         """A sentence on what values measure, unless that is just the game's own payoffs."""
         return [] if self.measure == PAYOFFS else [f"The values measure {self.measure}."]
+
+    def shown(self, value: float, rounding: float, largest_payoff: float) -> Number:
+        """`value`, marked for showing. A search has no interval, so a sampled one gets the payoffs' first 3 figures."""
+        return display.sampled(value, (0, largest_payoff / 10)) if self.sampled else marked(value, rounding)
 
     def phrase(self, depth: int) -> str:
         if self.is_whole_game:

@@ -157,6 +157,14 @@ def test_a_sampled_result_repeats_from_its_seed_and_is_never_solved():
     assert "sampled" in repr(first)
 
 
+def test_a_sampled_search_shows_three_figures():
+    found = gt.nash_search(Shots(), 3, samples=37)
+    assert found.value != round(found.value, 3)
+    assert repr(found).startswith((f"V = {found.value:z.2f} for", f"V = {found.value:z.3f} for"))
+    found = gt.alphabeta(Race(3), 3, samples=37)
+    assert repr(found).startswith(f"value {-found.value:.2f} for player 1 and {found.value:.2f} for player 2")
+
+
 def test_a_game_in_turns_is_sampled_only_on_request():
     with pytest.raises(gt.GameError, match="throws its own dice"):
         gt.alphabeta(Race(), 3)

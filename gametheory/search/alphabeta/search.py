@@ -31,7 +31,7 @@ from gametheory.search.alphabeta.tree import Node, Recorder
 from gametheory.search.budget import TO_THE_END, Budget
 from gametheory.search.levels import NO_DICE, Dice, LevelSearch, in_haste
 from gametheory.search.outlook import refuse_if_hopeless
-from gametheory.search.reach import Reach, marked, rounding_of
+from gametheory.search.reach import Reach, rounding_of
 from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner
 from gametheory.search.tables import recycle
 
@@ -109,7 +109,8 @@ class SearchResult:
         move = "no move" if self.move is None else f"best move {display.one_line(describe(self.position, self.move))}"
         cutoffs = f"{self.cutoffs:,} cut-off{'s' * (self.cutoffs != 1)}"
         work = f"{self.reach.phrase(self.depth)}, {self.nodes:,} nodes, {cutoffs}"
-        first = self.tree.shown_value if self.tree else marked(self.first_players_value, self.rounding)
+        first = self.reach.shown(self.first_players_value, self.rounding, abs(self.value))
+        first = self.tree.shown_value if self.tree else first
         value: list[str | float | Fraction] = ["value ", first, " for player 1"]
         if _mover(self.position) == 2:
             value += [" and ", -first, " for player 2"]

@@ -27,7 +27,7 @@ from gametheory.core.turns import InTurns
 from gametheory.errors import GameError
 from gametheory.matrix.simplex import allowed_gap
 from gametheory.matrix.solver import solve, solve_small_array
-from gametheory.matrix.types import Floats, index_of
+from gametheory.matrix.types import Floats, Number, index_of
 from gametheory.search.alphabeta.negamax import Pass, PassReport, negamax
 from gametheory.search.alphabeta.search import Options, SearchResult, checked_search, search_turns
 from gametheory.search.budget import TO_THE_END, Budget, plies_in
@@ -47,7 +47,7 @@ from gametheory.search.nash.induction import (
 )
 from gametheory.search.nash.node_matrix import node_at, solve_with_care
 from gametheory.search.outlook import TooLargeError, refuse_if_hopeless
-from gametheory.search.reach import Reach, marked, rounding_of
+from gametheory.search.reach import Reach, rounding_of
 from gametheory.search.runner import DEFAULT_MEMORY, OutOfBudgetError, Runner, checked_memory
 from gametheory.search.strategies import moves_on_offer, pure_strategy, strategy_blocks
 
@@ -103,10 +103,10 @@ class NashResult:
         return [["V = ", self.shown_value, f" for player 1, {work}"], *self.reach.on_measure(), *strategy_blocks(self)]
 
     @property
-    def shown_value(self) -> float:
-        """V, marked with the rounding error of the matrices that were solved for it."""
-        known = np.abs(self.payoffs[np.isfinite(self.payoffs)])
-        return marked(self.value, self.rounding + rounding_of(float(known.max(initial=0))))
+    def shown_value(self) -> Number:
+        """V, marked with the error of the matrices that were solved for it."""
+        largest = float(np.abs(self.payoffs[np.isfinite(self.payoffs)]).max(initial=abs(self.value)))
+        return self.reach.shown(self.value, self.rounding + rounding_of(largest), largest)
 
     def __repr__(self) -> str:
         return display.as_text(self.blocks())
