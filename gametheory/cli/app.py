@@ -123,17 +123,24 @@ def solve(
     """Solve a zero-sum game: a matrix, a tree with hidden information, or a Markov game."""
     from gametheory.matrix.tables.table import OptionNeededError
 
+    shows_working = steps or by or latex
+    if shows_working and (as_json or method != "auto"):
+        raise GameError("the working is done by hand methods and shown as text, so leave out --json and --method")
     if file.suffix.lower() == ".npz":
         from gametheory.markov.files import read_arrays
 
-        if exact or steps or by or latex or method != "auto":
-            raise GameError("a Markov game is solved one way, in floats, so leave out --exact, --method and --steps")
+        if exact or by or method != "auto":
+            raise GameError("a Markov game is solved one way, in floats, so leave out --exact, --method and --by")
         if any(
             option is not None for option in (header, index, decimal, sheet, pairs, margins, fill, constant, columns)
         ):
             raise GameError("an .npz file holds arrays, so leave out the options for tables, such as --header")
-        found = gt.solve_markov(read_arrays(file), discount)
-        print(json.dumps(found.to_dict()) if as_json else found)
+        if shows_working:
+            iteration = gt.teaching.shapley(read_arrays(file), discount)
+            print(iteration.to_latex() if latex else iteration)
+        else:
+            found = gt.solve_markov(read_arrays(file), discount)
+            print(json.dumps(found.to_dict()) if as_json else found)
         return
     if discount != 1:
         raise GameError("--discount is for a Markov game, in an .npz file")
@@ -153,9 +160,7 @@ def solve(
     except OptionNeededError as error:
         raise GameError(error.with_flags()) from None
     sys.set_int_max_str_digits(0)  # exact answers can be long
-    if steps or by or latex:
-        if as_json or method != "auto":
-            raise GameError("the working is done by hand methods and shown as text, so leave out --json and --method")
+    if shows_working:
         working = gt.teaching.working(game, by or "textbook")
         print(working.to_latex() if latex else working)
         return

@@ -146,5 +146,8 @@ def test_the_command_reads_dense_and_sparse_arrays(arrays, tmp_path):
         run(R=rewards, P=transitions)
     with pytest.raises(gt.GameError, match="data, indices and indptr"):
         run(rewards=rewards, transitions=rows)
+    # V = 1 + V / 2 in the one cell
+    assert "V = 2" in run("--steps", "--discount", "0.5", rewards=[[[1]]], transitions=[[[[1]]]])
+    assert r"\end{document}" in run("--latex", "--discount", "0.5", rewards=rewards, transitions=transitions)
     with pytest.raises(gt.GameError, match="--exact"):
         run("--exact", rewards=rewards, transitions=transitions)
