@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -17,6 +18,16 @@ MAX_CELLS = 100_000_000
 MAX_EXPONENT = 1000
 EXACT_IN_FLOAT = 2**53
 
+_FRACTION_SIGNS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
+TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{FIGURE DASH}\N{HYPHEN}\N{NON-BREAKING HYPHEN}", "-")
+    | dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " ")
+    | {"\N{FRACTION SLASH}": "/", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+    | {chr(ord(mark) + 0xFEE0): mark for mark in "0123456789.+-%"}  # the full-width forms
+    # The spaces keep a fraction apart from the digits beside it.
+    | {sign: f" {Fraction(unicodedata.numeric(sign)).limit_denominator(10)} " for sign in _FRACTION_SIGNS}
+)
+_TYPED = re.compile(r"([-+]?) *(?:(?:(\d+) +)?(\d+) */ *(\d+)|([\d.]+) *(%?))")
 _EXPONENT = re.compile(r"[eE][-+]?([\d_]+)\s*$")
 _COINCIDENCE = 1e-5  # at most about this share of all floats is taken for a simple fraction
 _LARGEST_DENOMINATOR = 10**9
@@ -31,11 +42,11 @@ def to_fraction(number: object) -> Fraction:
     if isinstance(number, numbers.Integral | np.bool_):
         return Fraction(int(number))
     if isinstance(number, numbers.Real | Decimal | str):
-        text = str(number).replace("\N{MINUS SIGN}", "-")
+        text = str(number).translate(TYPOGRAPHY).strip()
         exponent = _EXPONENT.search(text)
         try:
             if not exponent or int(exponent[1]) <= MAX_EXPONENT:
-                return Fraction(text)
+                return _as_typed(text)
         except (ValueError, ZeroDivisionError):
             pass
         else:
@@ -44,6 +55,15 @@ def to_fraction(number: object) -> Fraction:
         return to_fraction(number[()])
     shown = repr(str(number)[:40]) if isinstance(number, str) else str(number)
     raise GameError("the cell is empty" if number is None or shown == "''" else f"{shown} is not a finite number")
+
+
+def _as_typed(text: str) -> Fraction:
+    """Beside what `Fraction` takes: "1 / 3", "-2 1/2" and "60%"."""
+    if not ((" " in text or "%" in text) and (found := _TYPED.fullmatch(text))):
+        return Fraction(text)
+    sign, whole, top, bottom, plain, percent = found.groups()
+    size = Fraction(plain) / (100 if percent else 1) if plain else int(whole or 0) + Fraction(int(top), int(bottom))
+    return -size if sign == "-" else size
 
 
 def _simple_fraction(number: float | np.float32) -> Fraction | None:

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gametheory.errors import GameError
-from gametheory.matrix.payoffs import to_fraction
-from gametheory.matrix.tables.numerals import TYPOGRAPHY, parse_numeral
+from gametheory.matrix.payoffs import TYPOGRAPHY, to_fraction
+from gametheory.matrix.tables.numerals import parse_numeral
 
 FLOAT_PLACES = 9  # a computed float is trusted no further
 ROUND_BRACKETS = str.maketrans("[]{}", "()()")

@@ -1,5 +1,7 @@
 """Tables that invite a misreading: each gives the right game, or an error with the option that does."""
 
+from fractions import Fraction
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -171,3 +173,13 @@ def test_a_dataframes_only_worded_column_may_be_its_index():
     with pytest.raises(gt.GameError, match="index="):
         gt.as_game(frame)
     assert gt.as_game(frame, index=True).payoffs.tolist() == SMALL
+
+
+def test_a_matrix_game_reads_typed_numbers_as_solve_does():
+    typed = [["1 / 3", "-2 1/2", " 2½"], ["60 %", "\N{EN DASH}1", "- 3/ 4"]]
+    meant = [[Fraction(1, 3), Fraction(-5, 2), Fraction(5, 2)], [Fraction(3, 5), -1, Fraction(-3, 4)]]
+    assert gt.MatrixGame(typed).payoffs.tolist() == meant
+    assert gt.MatrixGame(typed).payoff(["1 / 4", "75%"], "C2") == Fraction(-11, 8)
+    for text in "1 / 0", "1 2", "1 / 2 / 3", ". %":
+        with pytest.raises(gt.GameError, match="not a finite number"):
+            gt.MatrixGame([[text]])

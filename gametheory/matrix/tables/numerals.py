@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
@@ -11,21 +10,12 @@ from fractions import Fraction
 import numpy as np
 
 from gametheory.errors import GameError
-from gametheory.matrix.payoffs import checked_payoffs, constant_sum, to_fraction
+from gametheory.matrix.payoffs import TYPOGRAPHY, checked_payoffs, constant_sum, to_fraction
 from gametheory.matrix.tables.table import COLUMNS_OPTION, OptionNeededError, Options, Table, ambiguous
 
-_FRACTION_SIGNS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
-TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{FIGURE DASH}\N{HYPHEN}\N{NON-BREAKING HYPHEN}", "-")
-    | dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " ")
-    | {"\N{FRACTION SLASH}": "/", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
-    | {chr(ord(mark) + 0xFEE0): mark for mark in "0123456789.+-%"}  # the full-width forms
-    # The spaces keep a fraction apart from the digits beside it.
-    | {sign: f" {Fraction(unicodedata.numeric(sign)).limit_denominator(10)} " for sign in _FRACTION_SIGNS}
-)
 _DIGITS = r"(?:\d{1,3}(?:(?P<group>[., '])\d{3})(?:(?P=group)\d{3})*|\d+)"
 _NUMERAL = re.compile(
-    rf"(?P<sign>[-+]?) ?(?:(?:(?P<whole>\d+) +)?(?P<ratio>\d+ ?/ ?\d+) ?|"
+    rf"(?P<sign>[-+]?) ?(?:(?:\d+ +)?(?P<ratio>\d+ ?/ ?\d+) ?|"
     rf"(?P<plain>(?:{_DIGITS}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?) ?(?P<percent>%?))"
 )
 _SIMPLE = re.compile(r"-?\d{1,15}(\.\d+)?([eE][-+]?\d{1,2})?")
@@ -142,9 +132,9 @@ def parse_numeral(text: str, decimal: str) -> int | float | Fraction:
     found = _match(text)
     if not found:
         raise GameError(f"{text[:40]!r} is not a finite number")
-    sign = -1 if found["sign"] == "-" else 1
     if found["ratio"]:
-        return sign * (to_fraction(found["whole"] or 0) + to_fraction(found["ratio"].replace(" ", "")))
+        return to_fraction(found[0])
+    sign = -1 if found["sign"] == "-" else 1
     whole, mark, rest = found["plain"].partition(decimal)
     if _GROUPED[_OTHER[decimal]].fullmatch(whole):
         whole = re.sub(r"\D", "", whole)
