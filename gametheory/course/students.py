@@ -18,6 +18,7 @@ MAX_STUDENTS = 1000
 _MAX_BYTES = 5_000_000
 _LINES_OF_TITLE = 10
 
+_FENCE = re.compile(r"(?<![^\r\n]) *(```|~~~)[^\r\n]*")  # Markdown's, around a list that was pasted
 _WHO = (
     "(names?|surname|forename|students?|candidate|ids?|number|e ?mail|user|login|matri[ck][a-z]*"
     "|nom|prénom|nombre|apellidos?)"
@@ -29,7 +30,7 @@ _HEADING = re.compile(f"({_WHICH} ?)*{_WHO}( ?({_WHO}|{_WHICH}))*")
 def read_students(path: Path) -> list[Student]:
     """One student a row. Under a row of headings, only the columns of names, numbers and addresses are kept."""
     try:
-        return _students([(number, cells) for number, cells in _rows(path) if any(cells)])
+        return _students([(number, cells) for number, cells in _rows(path) if _has_words(cells)])
     except UnicodeError:
         raise GameError(f"{path}: this is not UTF-8 text; save it as CSV UTF-8 or as .xlsx") from None
     except (GameError, csv.Error) as error:
@@ -48,6 +49,7 @@ def _rows(path: Path) -> list[Row]:
     text = re.sub(r"\Asep=.(?=[\r\n])", "", path.read_bytes().decode("utf-8-sig"))  # Excel's hint
     if "\0" in text:
         raise UnicodeError
+    text = _FENCE.sub("", text)
     lines = [line for line in text.splitlines() if line.strip()]
     # Commas come last, since names have them too.
     delimiter = next((mark for mark in "\t;|" if 2 * sum(mark in line for line in lines) > len(lines)), ",")
@@ -57,6 +59,11 @@ def _rows(path: Path) -> list[Row]:
 
 def _cleaned(cell: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(cell)).split())
+
+
+def _has_words(cells: list[str]) -> bool:
+    """An empty row has none, and nor has a rule under the headings."""
+    return any(map(str.isalnum, "".join(cells)))
 
 
 def _is_heading(cell: str) -> bool:

@@ -50,6 +50,9 @@ def answers(problem):
         ('Student,SIS User ID,Quiz\n    Points Possible,,5\n"A, Zoë",1,4\n', ["A, Zoë 1"]),
         ("A,Zoë\nNo,Nan\n", ["A, Zoë", "No, Nan"]),
         ("1,Zoë\n2,Zoë\n", ["1, Zoë", "2, Zoë"]),
+        ("```text\r\nZoë\r\nNan\r\n```\r\n", ["Zoë", "Nan"]),
+        ("```csv\nID;Name\n1;Zoë\n```", ["1 Zoë"]),
+        ("| ID | Name |\n|---|:--|\n| 1 | Zoë |\n", ["1 Zoë"]),
     ],
 )
 def test_a_list_is_read_as_people_save_it(tmp_path, text, names):
