@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from gametheory.errors import GameError, LimitError
-from gametheory.matrix.tables.files import sheet_lines
+from gametheory.matrix.tables.files import sheet_lines, without_markup
 
 Student: TypeAlias = dict[str, str]  # the cells that say who it is, by their headings
 Row: TypeAlias = tuple[int, list[str]]  # with its number in the file
@@ -18,7 +18,6 @@ MAX_STUDENTS = 1000
 _MAX_BYTES = 5_000_000
 _LINES_OF_TITLE = 10
 
-_FENCE = re.compile(r"(?<![^\r\n]) *(```|~~~)[^\r\n]*")  # Markdown's, around a list that was pasted
 _WHO = (
     "(names?|surname|forename|students?|candidate|ids?|number|e ?mail|user|login|matri[ck][a-z]*"
     "|nom|prénom|nombre|apellidos?)"
@@ -46,10 +45,7 @@ def _rows(path: Path) -> list[Row]:
         raise LimitError(f"a list of students is limited to {_MAX_BYTES // 10**6} MB")
     if path.suffix.lower() == ".xlsx":
         return [(number, [*map(_cleaned, cells)]) for number, cells in sheet_lines(path, None, 10 * _MAX_BYTES)]
-    text = re.sub(r"\Asep=.(?=[\r\n])", "", path.read_bytes().decode("utf-8-sig"))  # Excel's hint
-    if "\0" in text:
-        raise UnicodeError
-    text = _FENCE.sub("", text)
+    text = without_markup(path.read_bytes().decode("utf-8-sig"))
     lines = [line for line in text.splitlines() if line.strip()]
     # Commas come last, since names have them too.
     delimiter = next((mark for mark in "\t;|" if 2 * sum(mark in line for line in lines) > len(lines)), ",")

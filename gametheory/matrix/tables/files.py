@@ -46,6 +46,7 @@ _LINES_SAMPLED = 20
 _QUOTED = r'(?<![^\s,;|])"[^"]*(?:""[^"]*)*"'
 # A line such as "# of ships,3,4" is a row and no comment.
 _COMMENT = re.compile(rf"({_QUOTED})|^# (?![^\W\d][^\r\n]*[,;\t]\S)[^\r\n]*", re.MULTILINE)
+_MARKDOWN = re.compile(r"(?<![^\r\n]) *+(?:(?:```|~~~)\w* *|(?=[-: ]*\|)(?=[-:| ]*---)[-:| ]+)(?![^\r\n])")
 _BRACKETED_PAIR = re.compile(rf"{_QUOTED}|(?<![^\s,;|])([(\[][^\s,;()\"]+ ?[,;] ?[^\s,;()\"]+[)\]])")
 
 
@@ -240,11 +241,17 @@ def _could_be_labels(cells: Cells) -> bool:
     return min(values) >= 0 or values == sorted(values) or (len(values) > 2 and values[::-1] == sorted(values))
 
 
-def split_text(text: str, decimal: str | None) -> tuple[list[Line], str]:
-    """The lines of cells, and the delimiter that parts them."""
+def without_markup(text: str) -> str:
+    """Blank Excel's hint of the delimiter, and Markdown's fences and its rule under the headings."""
     if "\0" in text:
         raise UnicodeError
-    text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # Excel's hint
+    text = re.sub(r"\Asep=.(?=[\r\n])", "", text)
+    return _MARKDOWN.sub("", text) if "```" in text or "~~~" in text or "---" in text else text
+
+
+def split_text(text: str, decimal: str | None) -> tuple[list[Line], str]:
+    """The lines of cells, and the delimiter that parts them."""
+    text = without_markup(text)
     text = re.sub(r"\A# (?![^\r\n]*\b\d)", "", text)  # numpy.savetxt puts the labels in a comment
     if "# " in text:
         text = _COMMENT.sub(r"\1", text)
