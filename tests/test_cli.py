@@ -32,6 +32,11 @@ def test_only_planet_wars_is_scored_in_ships(run, tmp_path):
         assert ": payoffs to player 1" in run("compare", game).stdout
 
 
+def test_a_text_file_with_no_planets_is_compared_as_a_table(run, tmp_path):
+    (tmp_path / "game.txt").write_text("R 0 -1 1\nP 1 0 -1\nS -1 1 0\n")
+    assert "V = 0 <= 1" in run("compare", "game.txt").stdout
+
+
 def test_planet_wars_playouts_give_a_chance_of_winning(run):
     result = gt.compare(pw.example(), 4, evaluate=pw.playouts(200, seed=3))
     printed = " ".join(run("compare", "--candidates", 4, "--playouts", 200, "--seed", 3).stdout.split())

@@ -4,6 +4,7 @@ import functools
 import inspect
 import pkgutil
 import random
+import re
 import sys
 import textwrap
 from collections.abc import Callable, Sequence
@@ -163,11 +164,19 @@ def named_start(name: str) -> UsersPosition:
     return found()
 
 
+def _is_table(path: Path) -> bool:
+    """A map and a table may both end in .txt. A map has a P and its numbers, more than a row for "paper" would."""
+    if path.suffix.lower() != ".txt":
+        return path.suffix.lower() in _TABLE_SUFFIXES
+    text = path.read_bytes()
+    return bool(re.search(rb"\d", text)) and not re.search(rb"(?im)\0|^\W*P([ \t,;]+[-\d.]+){4}", text)
+
+
 def thing_to_compare(name: str | None, turn: int | None) -> UsersPosition:
     """A position or a table. By default, the Planet Wars example."""
     path = Path(name or "")
     is_file = name is not None and (path.is_file() or (":" not in name.removeprefix(path.drive) and bool(path.suffix)))
-    if is_file and path.suffix.lower() not in _TABLE_SUFFIXES:
+    if is_file and not _is_table(path):
         return gt.games.planetwars.read_map(path, turn=turn)
     if turn is not None:
         raise GameError("--turn is for a Planet Wars map file")
