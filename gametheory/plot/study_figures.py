@@ -122,11 +122,14 @@ def _gains(ax: Axes, shown: dict[Setting, pd.DataFrame], opponent: str, by: str)
     gains = {
         (each.evaluator, getattr(each, by)): findings.gain(findings.scores_in(shown[each]), opponent) for each in shown
     }
-    for evaluator, (colour, marker) in zip(dict.fromkeys(each.evaluator for each in shown), _styles(), strict=False):
+    evaluators = dict.fromkeys(each.evaluator for each in shown)
+    # Side by side, since a good estimate would hide the true values.
+    offsets = (np.arange(len(evaluators)) - (len(evaluators) - 1) / 2) * np.ptp(places) / 80
+    for evaluator, offset, (colour, marker) in zip(evaluators, offsets, _styles(), strict=False):
         found = [gains.get((evaluator, value)) or (np.nan,) * 4 for value in values]
         gain, low, high, _ = 100 * np.array(found).T
-        ax.vlines(places, low, high, color=colour)
-        ax.plot(places, gain, marker=marker, color=colour, label=_term(evaluator))
+        ax.vlines(places + offset, low, high, color=colour)
+        ax.plot(places + offset, gain, marker=marker, color=colour, label=_term(evaluator))
     ax.axhline(0, color=NEUTRAL, linestyle=":")
     if by != "noise":
         unlimited = "all" if BEST_RESPONSE in findings.opponents_in(next(iter(shown.values()))) else "default"

@@ -23,6 +23,7 @@ def test_the_figures_draw_the_tables_numbers(found):
 
     assert drawn(gt.plot.study(found), 0) == [[50, 50], [0, 0], [50, 50]]
     assert drawn(gt.plot.study(found, by="candidates"), 1) == [[0, 50], [0, 50]]
+    assert len({places[0] for places in drawn(gt.plot.study(found, by="candidates"), 0)}) == 2
     with pytest.raises(gt.GameError, match="the opponent is one of"):
         gt.plot.study(found, opponent="nobody")
 
