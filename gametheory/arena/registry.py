@@ -54,7 +54,7 @@ class Registry:
         if callable(what):
             return FunctionBot(name or str(getattr(what, "__name__", type(what).__name__)), what, settings)
         if not isinstance(what, str):
-            raise GameError(f"a bot is a name, a function or a command line, not {what!r}")
+            raise GameError(f"a bot is a name, a function or a command line, not {what!r:.100}")
         kind, _, written = what.partition(":")
         if kind == "challenger":
             if not written:

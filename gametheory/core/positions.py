@@ -77,7 +77,10 @@ def refuse_unused(
     ends_by_score = has_method(position, "score") and not offers(position, "default_parts")
     has_no_use = ends_by_score or isinstance(evaluate, Batched)
     if evaluate is not None and has_no_use and not has_limit and not isinstance(moves, GrownMoves):
-        raise GameError("evaluate= scores the last turn before a limit, and this search has none, so give a depth")
+        raise GameError(
+            "evaluate= scores the last turn before a limit, and this search has none, so give a depth. "
+            'To have a bot play by it, write gt.bot("nash", evaluate=...)'
+        )
 
 
 def _has_more_moves(position: UsersPosition, most: int | None) -> bool:
@@ -135,6 +138,8 @@ def check_methods(position: object, moves: MoveGenerator | None = None, evaluate
         raise GameError(
             f"{type(position).__name__} is not a position: it has no method {', '.join(missing)}. A turn-taking game "
             "needs player, moves, play and score, and a simultaneous one needs moves, step and score"
+            + ". For a tree written as lists, use gt.games.tree"
+            * isinstance(position, list | dict)
         )
     if isinstance(getattr(type(position), "chances", None), property) and getattr(position, "chances", None) == []:
         raise GameError("chances() must be a method, and not a property")

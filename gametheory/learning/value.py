@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,10 +12,12 @@ import numpy as np
 
 from gametheory import display
 from gametheory.core.batched import Batched
+from gametheory.core.protocols import Move, UsersPosition
 from gametheory.errors import GameError
 from gametheory.learning.fields import READERS
 from gametheory.learning.inputs import Encoding, Features
 from gametheory.learning.network import Network, Scale
+from gametheory.matrix.types import Floats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,6 +51,20 @@ class LearntValue(Batched):
     @property
     def __name__(self) -> str:
         return "learnt"
+
+    def __call__(self, position: UsersPosition, rows: Sequence[Move] = (), cols: Sequence[Move] = ()) -> Floats:
+        if not (isinstance(rows, Sized) and len(rows)):
+            raise GameError(
+                'a learnt value is an evaluator. For a bot, write gt.bot("nash", evaluate=value), and for the value '
+                "of a position, value.values([position])"
+            )
+        return super().__call__(position, rows, cols)
+
+    def values(self, positions: Iterable[UsersPosition]) -> Floats:
+        """Player 1's value of each position: its score if the game is over, and the mean if chance acts next."""
+        if type(positions).__name__ == self.function.features.game:
+            raise GameError("values takes a list of positions, as in value.values([position])")
+        return super().values(positions)
 
     @property
     def error(self) -> float:

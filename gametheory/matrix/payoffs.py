@@ -29,6 +29,10 @@ TYPOGRAPHY = str.maketrans(
 )
 _TYPED = re.compile(r"([-+]?) *(?:(?:(\d+) +)?(\d+) */ *(\d+)|([\d.]+) *(%?))")
 _EXPONENT = re.compile(r"[eE][-+]?([\d_]+)\s*$")
+_NOT_A_TABLE = {
+    0: "a single number or text. For a file, use gt.read_game",
+    3: "of shape {}. For both players' payoffs in each cell, use gt.as_game",
+}
 _COINCIDENCE = 1e-5  # at most about this share of all floats is taken for a simple fraction
 _LARGEST_DENOMINATOR = 10**9
 
@@ -85,7 +89,8 @@ def cell_name(i: int, j: int) -> str:
 
 def check_shape(shape: tuple[int, ...]) -> None:
     if len(shape) != 2 or 0 in shape:
-        raise GameError(f"payoffs must be a table with at least one row and one column, not of shape {shape}")
+        rule = "payoffs must be a table with at least one row and one column, such as [[2, -1], [-1, 1]]"
+        raise GameError(f"{rule}, not {_NOT_A_TABLE.get(len(shape), 'of shape {}').format(shape)}")
     if shape[0] * shape[1] > MAX_CELLS:
         raise LimitError(f"a table is limited to {MAX_CELLS:,} cells, not {shape[0]:,} x {shape[1]:,}")
 

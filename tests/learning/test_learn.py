@@ -57,6 +57,14 @@ def test_a_learnt_value_is_near_the_truth_and_makes_mixing_pay(value, truth, tmp
     assert (float(said[0]), said[1]) == (pytest.approx(value.values([START])[0], abs=1e-6), "False")
 
 
+def test_a_value_that_is_misused_says_how_to_use_it(value):
+    with pytest.raises(gt.GameError, match=r"gt.bot\("):
+        gt.exploitability(START, value)
+    for call in value, value.values:
+        with pytest.raises(gt.GameError, match=r"value.values\(\[position"):
+            call(START)
+
+
 def test_a_seed_repeats_and_ctrl_c_keeps_work_that_can_be_trained_further(monkeypatch, truth, capsys):
     play = SelfPlay.play
 

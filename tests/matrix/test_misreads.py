@@ -183,3 +183,9 @@ def test_a_matrix_game_reads_typed_numbers_as_solve_does():
     for text in "1 / 0", "1 2", "1 / 2 / 3", ". %":
         with pytest.raises(gt.GameError, match="not a finite number"):
             gt.MatrixGame([[text]])
+
+
+@pytest.mark.parametrize(("payoffs", "advice"), [("game.csv", "gt.read_game"), ([[(1, -1), (0, 0)]], "gt.as_game")])
+def test_what_is_no_table_is_pointed_to_its_reader(payoffs, advice):
+    with pytest.raises(gt.GameError, match=advice):
+        gt.MatrixGame(payoffs)
