@@ -11,24 +11,25 @@ Column n is v; negated, it is also the column player's strategy.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gametheory._runtime.deferring import compiled_form_of, deferred_helper, deferred_kernel, multiply_add
 from gametheory._runtime.kernel import allocating_helper, helper
 from gametheory._runtime.lanes import VECTOR_BYTES, load, spread, store, total, where, width
-from gametheory.matrix.types import Floats
+from gametheory.matrix.types import Floats, Integers
 
 QUICK_CELLS = 30_000  # up to here a game is solved in one uninterrupted call
 SCALED_RANGE = 4.0  # the range of the scaled payoffs
 PIVOT_TOLERANCE = 4e-14  # scaled numbers below this may be rounding error
 LEAST_PROBABILITY = 1e-16  # smaller ones are rounding error
+_CACHED_CELLS = 4000  # a tableau up to this size fits in the nearest cache
 
 
 class Tableau(NamedTuple):
     cells: Floats  # with rows padded to whole vectors
-    labels: NDArray[np.int64]  # each row's variable, and then each column's
+    labels: Integers  # each row's variable, and then each column's
     multipliers: Floats  # how much of the pivot row comes off each row
-    squared_lengths: Floats  # of each row, for the steepest-edge rule
+    squared_lengths: Floats  # of each row, for the steepest-edge rule; kept only in a tableau that is not cached
+    shortlist: Integers  # the rows or the columns that a pivot could take
 
 
 class Extremes(NamedTuple):
@@ -47,14 +48,14 @@ class Bounds(NamedTuple):
 
 @allocating_helper
 def blank_tableau(m: int, n: int, dtype: type[np.floating]) -> Tableau:
-    both = np.empty(2 * (m + 1), dtype)
+    both, indices = np.empty(2 * (m + 1), dtype), np.empty(2 * (m + n), np.int64)
     multipliers, squared_lengths = both[: m + 1], both[m + 1 :]
     lanes = VECTOR_BYTES // multipliers.itemsize
     padded = (n // lanes + 1) * lanes
     memory = np.zeros((m + 1) * padded + lanes, dtype)
     start = -np.int64(memory.ctypes.data) % VECTOR_BYTES // memory.itemsize  # so that no vector straddles cache lines
     cells = memory[start : start + (m + 1) * padded].reshape((m + 1, padded))
-    return Tableau(cells, np.empty(m + n, np.int64), multipliers, squared_lengths)
+    return Tableau(cells, indices[: m + n], multipliers, squared_lengths, indices[m + n :])
 
 
 @helper
@@ -111,25 +112,16 @@ def initialise_tableau(payoffs: Floats, maximin_row: int, scale: float, tableau:
 @deferred_helper
 def pivot_to_optimum(tableau: Tableau, tolerance: float, pivots: int) -> bool:
     """Pivot until v can rise no more, `pivots` times at most, and say whether it got there."""
-    cells, labels, multipliers, squared_lengths = tableau
+    cells, labels, multipliers, squared_lengths = tableau[:4]
     m = len(cells) - 1
     n = len(labels) - m
-    _clear(multipliers)
-    _eliminate(cells, multipliers, squared_lengths, m, 1.0)
+    if cells.size > _CACHED_CELLS:
+        _clear(multipliers)
+        _eliminate(cells, multipliers, squared_lengths, m, 1.0)
     for _ in range(pivots):
-        # Steepest edge: the greatest gain for the distance moved.
-        row, steepest = -1, 0.0
-        for i in range(m):
-            gain = cells[i, n]
-            slope = where(gain > tolerance, gain * gain / (1.0 + squared_lengths[i]), 0.0)
-            row, steepest = where(slope > steepest, i, row), max(steepest, slope)
-        # The ratio test: the first variable to reach zero. The tolerance settles near-ties for the larger pivot.
-        column, fastest = -1, 0.0
-        for j in range(n):
-            fall = -cells[row, j]
-            rate = where(fall > 100.0 * tolerance, fall / (max(cells[m, j], 0.0) + tolerance), 0.0)
-            column, fastest = where(rate > fastest, j, column), max(fastest, rate)
-        if row < 0 or column < 0:
+        row = _steepest_row(tableau, m, n, tolerance)
+        column = -1 if row < 0 else _first_to_reach_zero(tableau, m, n, row, tolerance)
+        if column < 0:
             return True
         labels[row], labels[m + column] = labels[m + column], labels[row]
         cells[m, column] = max(cells[m, column], 0.0)
@@ -141,24 +133,77 @@ def pivot_to_optimum(tableau: Tableau, tolerance: float, pivots: int) -> bool:
     return False
 
 
-def _eliminate(cells: Floats, multipliers: Floats, squared_lengths: Floats, row: int, inverse: float) -> None:
-    """Scale `row` by `inverse`, take a multiple of it from each row, and measure what is left.
+@helper
+def _steepest_row(tableau: Tableau, m: int, n: int, tolerance: float) -> int:
+    """The one with the greatest gain for the distance moved, or -1 if none gains.
 
-    It rounds just as the vectors below do, since the last bit can choose between optimal strategies.
+    The rows that gain are listed first, since a branch on each would often be mispredicted.
     """
-    cells[row] *= inverse
-    cells[:] = multiply_add(-multipliers[:, None], cells[row], cells)
+    cells, shortlist = tableau.cells, tableau.shortlist
+    row, steepest, count = -1, 0.0, 0
+    for i in range(m):
+        shortlist[count] = i
+        count += cells[i, n] > tolerance
+    for k in range(count):
+        i = shortlist[k]
+        slope = cells[i, n] * cells[i, n] / (1.0 + _squared_length(cells, tableau.squared_lengths, i))
+        row, steepest = where(slope > steepest, i, row), max(steepest, slope)
+    return row
+
+
+@helper
+def _first_to_reach_zero(tableau: Tableau, m: int, n: int, row: int, tolerance: float) -> int:
+    """The ratio test, which gives a column or -1. The tolerance settles near-ties for the larger pivot."""
+    cells, shortlist = tableau.cells, tableau.shortlist
+    column, fastest, count = -1, 0.0, 0
+    for j in range(n):
+        shortlist[count] = j
+        count += -cells[row, j] > 100.0 * tolerance
+    for k in range(count):
+        j = shortlist[k]
+        rate = -cells[row, j] / (max(cells[m, j], 0.0) + tolerance)
+        column, fastest = where(rate > fastest, j, column), max(fastest, rate)
+    return column
+
+
+def _squared_length(cells: Floats, squared_lengths: Floats, row: int) -> float:
+    """It rounds just as the vectors below do, since the last bit can choose between optimal strategies."""
     lanes = VECTOR_BYTES // cells.itemsize
-    squares = np.zeros((lanes, len(cells)))
-    for part in cells.T.reshape(-1, *squares.shape):
+    squares = np.zeros(lanes)
+    for part in cells[row].reshape(-1, lanes):
         squares = multiply_add(part, part, squares)
     while lanes := lanes // 2:
         squares = squares[:lanes] + squares[lanes:]
-    squared_lengths[:] = squares[0]
+    return squares[0]
+
+
+@compiled_form_of(_squared_length)
+def _squared_length_in_lanes(cells: Floats, squared_lengths: Floats, row: int) -> float:
+    if cells.size > _CACHED_CELLS:
+        return squared_lengths[row]
+    squares = spread(0.0, cells)
+    for j in range(0, cells.shape[1], width(cells)):
+        part = load(cells, (row, j))
+        squares += part * part
+    return total(squares)
+
+
+def _eliminate(cells: Floats, multipliers: Floats, squared_lengths: Floats, row: int, inverse: float) -> None:
+    """Scale `row` by `inverse`, and take a multiple of it from each row. This too rounds as the vectors do."""
+    cells[row] *= inverse
+    cells[:] = multiply_add(-multipliers[:, None], cells[row], cells)
 
 
 @compiled_form_of(_eliminate)
 def _eliminate_in_lanes(cells: Floats, multipliers: Floats, squared_lengths: Floats, row: int, inverse: float) -> None:
+    """A cached tableau goes quicker by columns. Any other is measured on the way, to spare a second pass."""
+    if cells.size <= _CACHED_CELLS:
+        for j in range(0, cells.shape[1], width(cells)):
+            part = load(cells, (row, j)) * inverse
+            store(cells, (row, j), part)
+            for i in range(len(cells)):
+                store(cells, (i, j), load(cells, (i, j)) - multipliers[i] * part)
+        return
     for j in range(0, cells.shape[1], width(cells)):
         store(cells, (row, j), load(cells, (row, j)) * inverse)
     for i in range(len(cells)):
