@@ -10,6 +10,7 @@ import pytest
 import gametheory as gt
 from benchmarks import noisy_games
 from benchmarks.noisy_games import COVERAGE, normal
+from gametheory.matrix.sampled import sampler
 
 PENNIES = np.array([[1.0, -1.0], [-1.0, 1.0]])
 SADDLE = np.array([[3.0, 1.0], [4.0, 2.0]])
@@ -140,6 +141,12 @@ def test_adaptive_spending_beats_even_spending(means, samples, times):
         adaptive.append(game.exploitability(e.row, e.col))
         even.append(game.exploitability(s.row, s.col))
     assert np.mean(adaptive) < np.mean(even)
+
+
+def test_a_game_too_large_for_many_copies_is_still_steered_and_covered(monkeypatch):
+    monkeypatch.setattr(sampler, "_WORK_ON_COPIES", 30 * 16**2)  # about two copies
+    test_adaptive_spending_beats_even_spending(noisy_games.uniform(16), 20_000, 1)
+    test_the_intervals_cover_and_the_verdict_is_never_wrong("few moves matter, 16 x 16")
 
 
 def test_the_statistics_are_those_of_the_samples_that_were_drawn():

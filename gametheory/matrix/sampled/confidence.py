@@ -13,7 +13,7 @@ Upper bounds are the same with the players changed over.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 import scipy
@@ -154,18 +154,15 @@ class Evidence:
         whole = self.whole.including(cells, payoffs)
         steering = self.steering.including(cells[~held_out], payoffs[~held_out])
         shared_noise, all_noise = self._noise_in(cells[~held_out], layers[~held_out], payoffs[~held_out])
-        cells, shape, size = cells[held_out], self.group_sums.shape, self.group_sums.size
-        slots = layers[held_out] % _GROUPS * whole.counts.size + cells
-        counts = np.bincount(slots, minlength=size).reshape(shape)
-        sums = np.bincount(slots, payoffs[held_out] - whole.origins.ravel()[cells], size).reshape(shape)
-        return Evidence(
-            whole,
-            steering,
-            self.group_counts + counts,
-            self.group_sums + sums,
-            self.shared_noise + shared_noise,
-            self.all_noise + all_noise,
-        )
+        counts, sums, cells = self.group_counts, self.group_sums, cells[held_out]
+        if len(cells):  # these tables are large, so they are copied only when they change, and only once
+            slots = layers[held_out] % _GROUPS * whole.counts.size + cells
+            offsets = payoffs[held_out] - whole.origins.ravel()[cells]
+            counts = np.bincount(slots, minlength=counts.size).reshape(counts.shape)
+            sums = cast(Floats, np.bincount(slots, offsets, sums.size).reshape(sums.shape))
+            counts += self.group_counts
+            sums += self.group_sums
+        return Evidence(whole, steering, counts, sums, self.shared_noise + shared_noise, self.all_noise + all_noise)
 
     def _noise_in(self, cells: Integers, layers: Integers, payoffs: Floats) -> tuple[float, float]:
         """What these steering samples add to `shared_noise` and `all_noise`. Each layer counts by its size."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from gametheory._runtime import progress
 from gametheory.errors import GameError, LimitError, whole_number
+from gametheory.matrix.equilibria import Equilibrium, solve_floats
 from gametheory.matrix.sampled.confidence import LARGEST_PAYOFF, Evidence, Interval, Noise, Samples, Tally
 from gametheory.matrix.sampled.simulator import (
     Batch,
@@ -22,7 +23,6 @@ from gametheory.matrix.sampled.simulator import (
     open_runner,
     real_numbers,
 )
-from gametheory.matrix.solver import solve_many
 from gametheory.matrix.types import Floats, Integers
 
 _GROWTH = 0.3  # a round adds this much to what has been spent
@@ -33,6 +33,7 @@ _FEWEST_TO_TRUST_A_WIDTH = 30  # stopping sooner would pick the runs whose sampl
 _MOST_UNASKED, _MOST_UNASKED_WITHOUT_NOISE = 10**11, 10**6  # samples, when a tolerance is the only limit
 _REPEATS_FOR_OWN_GENERATORS = 500  # no draw from a generator that the simulator holds can be seen, but its effect can
 _COPIES = 16
+_WORK_ON_COPIES = 160_000_000  # cells times the moves that are played, which stand for the pivots
 _DOUBT = 1.5  # a reply counts as a threat until it trails by about this many standard errors
 
 
@@ -221,8 +222,7 @@ class Sampler:
 def _importance(tally: Tally, correlation: float, rng: np.random.Generator) -> Floats:
     """The share of all samples that each cell deserves.
 
-    Noisy copies of the matrix are solved to find the moves that each side is likely to play. A cell matters if it pairs
-    such a move with a reply that may be the other side's best.
+    A cell matters if it pairs a move that one side is likely to play with a reply that may be the other side's best.
     """
     deviations = tally.likely_deviations
     if not deviations.any():
@@ -230,8 +230,7 @@ def _importance(tally: Tally, correlation: float, rng: np.random.Generator) -> F
     scale = deviations.max()
     means, deviations = (tally.means - np.median(tally.means)) / scale, deviations / scale
     errors = deviations / np.sqrt(tally.counts)
-    copies = solve_many(means + errors * rng.standard_normal((_COPIES, *means.shape)), threads=1)
-    row, col = copies.row.mean(axis=0), copies.col.mean(axis=0)
+    row, col = _likely_play(means, errors, rng)
     row_threats, col_threats = _threats(means, errors, row, col), _threats(-means.T, errors.T, col, row)
     weights = deviations * np.hypot(np.outer(row, col_threats), np.outer(row_threats, col))
     # Noise that is common to the cells cancels only between those that are sampled equally often.
@@ -239,6 +238,19 @@ def _importance(tally: Tally, correlation: float, rng: np.random.Generator) -> F
     # Some samples are spread evenly, to find what a cell has hidden so far. In a small game that costs little.
     even = np.clip(4 / np.sqrt(weights.size), 0.15, 0.5)
     return (1 - even) * weights / weights.sum() + even / weights.size
+
+
+def _likely_play(means: Floats, errors: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Each side's mean strategy in noisy copies of the matrix.
+
+    Where hundreds of moves are played, a copy is slow to solve and no one move matters much, so fewer are made.
+    """
+    copies: list[Equilibrium] = []
+    played = 0
+    while len(copies) < _COPIES and played * means.size < _WORK_ON_COPIES:
+        copies.append(copy := solve_floats(means + errors * rng.standard_normal(means.shape)))
+        played += int(np.count_nonzero(copy.row) + np.count_nonzero(copy.col))
+    return np.mean([copy.row for copy in copies], axis=0), np.mean([copy.col for copy in copies], axis=0)
 
 
 def _threats(means: Floats, errors: Floats, row: Floats, col: Floats) -> Floats:
@@ -250,9 +262,15 @@ def _threats(means: Floats, errors: Floats, row: Floats, col: Floats) -> Floats:
 
 def _top_up(counts: Integers, weights: Floats, samples: int) -> Integers:
     """Share out exactly `samples` more, so that the counts come as near as they can to being in these proportions."""
+    if not samples:
+        return np.zeros_like(counts)
     have, weights = counts.ravel(), weights.ravel()
-    neediest = np.argsort(have / weights, kind="stable")
-    level = ((samples + have[neediest].cumsum()) / weights[neediest].cumsum()).min()
+    needy = np.arange(len(have))
+    while True:  # cells that already have their share drop out, which lowers the level for the rest
+        level = (samples + have[needy].sum()) / weights[needy].sum()
+        if (is_short := have[needy] < level * weights[needy]).all():
+            break
+        needy = needy[is_short]
     wanted = np.maximum(level * weights - have, 0).cumsum()
-    given = np.rint(wanted * (samples / wanted[-1])).astype(np.int64) if samples else np.zeros_like(have)
+    given = np.rint(wanted * (samples / wanted[-1])).astype(np.int64)
     return np.diff(given, prepend=0).reshape(counts.shape)
