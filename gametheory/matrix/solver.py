@@ -1,6 +1,9 @@
 """`solve` and `solve_many`: choose our own method or another library's, and return only proved answers."""
 
+import functools
+import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +25,8 @@ from gametheory.matrix.types import Floats, Indices, Number, Numbers
 if TYPE_CHECKING:
     import cvxpy
 
+_Library = Callable[[Floats], tuple[Floats, Floats]]
+
 _CELLS_A_SLICE = 200_000
 _FLOAT, _INTEGER = np.dtype(float), np.dtype(int)
 
@@ -29,7 +34,8 @@ _FLOAT, _INTEGER = np.dtype(float), np.dtype(int)
 # range keeps small differences alive, and a narrow one suits it better where there are none.
 _RANGES = (1e3, 1e6, 1.0)
 _TINY = 2.0**-900
-_TIGHTEST = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
+# The tightest tolerances, and no pool of threads: its simplex uses only one, and the pool can hang on Windows.
+_HIGHS_OPTIONS = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10, "threads": 1}
 
 
 def solve(game: GameLike, method: str = "auto", *, exact: bool = False) -> Solution:
@@ -182,7 +188,7 @@ def _scipy(payoffs: Floats) -> tuple[Floats, Floats]:
         A_eq=[[1] * m + [0]],
         b_eq=[1],
         bounds=[(0, None)] * m + [(None, None)],
-        options=_TIGHTEST,
+        options=_HIGHS_OPTIONS,
     )
     if not result.success:
         raise SolverError(result.message)
@@ -195,7 +201,7 @@ def _cvxpy(payoffs: Floats) -> tuple[Floats, Floats]:
     primal, _ = linear_programs(payoffs)
     try:
         # The default solver stops at about 1e-8, and through cp.HIGHS, CVXPY 1.6 lets HiGHS print a banner.
-        primal.solve(solver=cp.SCIPY, scipy_options={"method": "highs", **_TIGHTEST})
+        primal.solve(solver=cp.SCIPY, scipy_options={"method": "highs", **_HIGHS_OPTIONS})
     except (cp.SolverError, ValueError) as error:
         raise SolverError(error) from error
     if primal.status != cp.OPTIMAL:
@@ -213,7 +219,18 @@ def _nashpy(payoffs: Floats) -> tuple[Floats, Floats]:
     return row, col
 
 
-LIBRARIES: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {"scipy": _scipy, "cvxpy": _cvxpy, "nashpy": _nashpy}
+def _in_a_new_thread(library: _Library, payoffs: Floats) -> tuple[Floats, Floats]:
+    """HiGHS keeps one number of threads for each thread that calls it, so ours could clash with the caller's."""
+    with warnings.catch_warnings(), ThreadPoolExecutor(1) as thread:
+        warnings.filterwarnings("ignore", "Unrecognized options")  # SciPy says so of `threads`, and passes it on
+        return thread.submit(library, payoffs).result()
+
+
+LIBRARIES: dict[str, _Library] = {
+    "scipy": functools.partial(_in_a_new_thread, _scipy),
+    "cvxpy": functools.partial(_in_a_new_thread, _cvxpy),
+    "nashpy": _nashpy,  # it takes no options
+}
 METHODS = ("auto", *LIBRARIES)
 
 

@@ -1,7 +1,6 @@
 """Soccer and the pursuit on their boards, with a policy as arrows."""
 
 import numpy as np
-import scipy
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
@@ -12,6 +11,7 @@ from gametheory.display.blocks import FIRST, NEUTRAL, OWNERS
 from gametheory.errors import GameError, player_number
 from gametheory.games.grids import DOWN, RIGHT, STAND, Pursuit, Soccer
 from gametheory.markov.solution import MarkovSolution
+from gametheory.matrix.solver import solve_many
 from gametheory.matrix.types import Floats
 from gametheory.plot.style import PAYOFFS, axes, ink, legend_below, legend_entry, scaled_text
 
@@ -158,13 +158,11 @@ def _piece(ax: Axes, position: Soccer | Pursuit, player: int) -> None:
 def _is_tied(payoffs: Floats, weights: Floats) -> bool:
     """Whether a mix of the rows other than `weights` guarantees as much, to within rounding.
 
-    If one does, then the optimal mixes have some width along a random direction.
+    If one does, then a tiny bonus for each row, or else the same as a fine, changes the solution.
     """
     scaled = payoffs / (np.abs(payoffs).max() or 1)
-    least, direction = (weights @ scaled).min() - 1e-10, np.random.default_rng(0).normal(size=len(weights))
-    bounds, total = np.full(scaled.shape[1], -least), np.ones((1, len(weights)))
-    ends = (scipy.optimize.linprog(sign * direction, -scaled.T, bounds, total, [1]).x for sign in (1, -1))
-    return any(np.abs(end - weights).max() > 1e-3 for end in ends)
+    bonuses = np.random.default_rng(0).normal(0, 1e-7, (len(weights), 1))
+    return bool(np.abs(solve_many([scaled + bonuses, scaled - bonuses]).row - weights).max() > 1e-3)
 
 
 def _moves(ax: Axes, x: int, y: int, weights: Floats, is_tied: bool) -> None:

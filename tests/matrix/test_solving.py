@@ -1,10 +1,13 @@
 import itertools
 import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
+import scipy
 
 import gametheory as gt
 from gametheory.matrix import equilibria, solver
@@ -169,6 +172,27 @@ def test_numbers_mean_what_is_written():
 def test_the_libraries(method, family):
     for shape in (1, 3), (6, 5):
         check(FAMILIES[family](np.random.default_rng(5), shape), method)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the caller's pool can hang there")
+@pytest.mark.parametrize("method", ["scipy", "cvxpy"])
+def test_highs_gets_one_thread_and_the_callers_own_pool_still_works(method, monkeypatch):
+    asked, linprog = [], scipy.optimize.linprog
+
+    def spy(*arguments, options, **keywords):
+        asked.append(options["threads"])
+        return linprog(*arguments, options=options, **keywords)
+
+    def between_calls_on_two_threads():
+        for _ in range(2):
+            with pytest.warns(scipy.optimize.OptimizeWarning):
+                assert linprog([1], options={"threads": 2}).success
+            assert gt.solve([[3, 0], [0, 1]], method).value == pytest.approx(0.75)
+
+    monkeypatch.setattr(scipy.optimize, "linprog", spy)
+    with ThreadPoolExecutor(1) as caller:
+        caller.submit(between_calls_on_two_threads).result()
+    assert asked == [1, 1]
 
 
 def test_a_librarys_miss_is_an_error(monkeypatch):
