@@ -148,16 +148,20 @@ def _by_vanishing_discount(game: MarkovGame, tick: Callable[[], object]) -> Equi
     """
     values: Floats = np.zeros(len(game))
     kept: dict[int, Guarantee] = {}
+    put_off: dict[int, list[tuple[Floats, Floats, float]]] = {1: [], 2: []}
     for impatience in _IMPATIENCES:
         values = sweep(game, 1 - impatience, values, successors_first(game)).values
         values, found, *_ = _converge(game, 1 - impatience, values, _SAFEGUARDS_ON_THE_WAY, tick)
         for player, policy in (1, found.row), (2, found.col):
             # A risk that is too small to matter under the discount is sure to be punished by one who can wait.
             cautious = _without_rare_moves(game, player, policy, impatience**0.4 / 10)
-            for tried in [policy] if cautious is policy else [cautious, policy]:
+            if cautious is not policy:  # so the policy with the risk is proved only as a last resort
+                put_off[player].insert(0, (policy, values, found.size))
+            last_resorts = put_off[player] if impatience == _IMPATIENCES[-1] else []
+            for tried, guess, scale in [(cautious, values, found.size), *last_resorts]:
                 if player in kept and (np.abs(kept[player].bounds - values) <= _AIM / 2 * found.size).all():
                     break
-                proved = guarantee(game, 1.0, player, tried, values, found.size)
+                proved = guarantee(game, 1.0, player, tried, guess, scale)
                 if player not in kept or _is_better(player, proved, kept[player], found.size):
                     kept[player] = proved
         is_finite = np.isfinite(kept[1].values) & np.isfinite(kept[2].values)

@@ -109,6 +109,16 @@ def test_a_move_that_keeps_the_value_but_never_collects_it_is_not_chosen():
     assert found.row[:, 1].all()
 
 
+@pytest.mark.parametrize("prize", [100, 1e5, 1e8])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_rare_move_that_is_needed_is_kept_where_play_need_not_end(prize, sign):
+    # The second state never ends. In the first, the prize is guarded by a move of probability 1 / (prize + 1).
+    game = gt.MarkovGame([sign * np.diag([prize, 1]), [[0]]], [[0, 0]] * 4 + [[0, 1]])
+    solution = gt.solve_markov(game)
+    assert solution.solved
+    assert [solution.lower, solution.upper] == pytest.approx([sign * prize / (prize + 1)] * 2, abs=1e-6)
+
+
 def test_endless_play_is_worth_its_rewards():
     assert_proved(gt.solve_markov(one_state([[0], [-1]], [[1], [0]])), 0)
     assert_proved(gt.solve_markov(one_state([[1, -1], [-1, 1]], [[1, 1], [1, 1]])), 0)
