@@ -24,6 +24,7 @@ def test_no_hint_installs_the_toolkit_by_name():
 def test_the_citation_and_the_manual_name_this_version():
     lines = (ROOT / "CITATION.cff").read_text("utf-8").splitlines()
     assert {f"title: {PROJECT['name']}", f"version: {PROJECT['version']}", f"license: {PROJECT['license']}"} <= {*lines}
+    assert f"  version: {PROJECT['version']}" in lines
     citing = (ROOT / "docs/citing.md").read_text("utf-8")
     assert re.findall(r"\d+\.\d+\.\d+", citing) == [PROJECT["version"]] * 2
     wheels = re.findall(r"gametheory_toolkit-([\d.]+)-", (ROOT / "docs/install.md").read_text("utf-8"))
