@@ -52,7 +52,7 @@ def compare(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score a position into a payoff matrix, and set its value V beside alpha-beta's."""
+    """Build a position's payoff matrix, and set its value V beside alpha-beta's."""
     from gametheory.arena.options import by_name, parse_options
     from gametheory.cli.games import thing_to_compare, users_object
     from gametheory.cli.reports import print_comparison
@@ -181,7 +181,7 @@ def play(
     second: Annotated[bool, typer.Option("--second", help="Be player 2.")] = False,
     seed: Annotated[int | None, typer.Option(help="Fix the bot's random choices.")] = None,
 ) -> None:
-    """Play against the look-ahead bot, and see what it foresaw."""
+    """Play a built-in game against a search, and see what it foresaw."""
     from gametheory.cli.games import play_in_terminal
 
     play_in_terminal(game, 2 if second else 1, depth, 0.175 if depth is None and seconds is None else seconds, seed)

@@ -39,7 +39,7 @@ def study(
     Args:
         result: What `gt.study` returned, or its `table`.
         ax: The axes to draw on. By default, new ones.
-        opponent: One of the table's. By default, the exploiter.
+        opponent: One of the table's. By default, the best response or the challenger.
         by: "evaluator" for the scores, or "candidates", "depth" or "noise" for the gain along that sweep. The other
             settings keep their first values.
 

@@ -17,7 +17,7 @@ MEANINGS = {
 }
 TOO_WEAK = (
     "Nash beats its challenger, which no bot can do to the best response. So only 50% of its score counts, and a "
-    "stronger exploiter may leave it far less."
+    "stronger challenger may leave it far less."
 )
 _ROUNDING = 1e-6
 
@@ -99,7 +99,7 @@ def _findings(
         else:
             yield (
                 f"The challenger failed its control: maximin never mixes, yet scores {maximin} against it, which is "
-                "not clearly under 50%. So no gain against exploiters is reported. Try more games, or challenger=."
+                "not clearly under 50%. So no gain against it is reported. Try more games, or challenger=."
             )
     yield f"Head to head, Nash scores {percent(scores[NASH, MAXIMIN])}."
 

@@ -81,9 +81,9 @@ def study(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Study:
-    """Does mixing pay in this game? Nash, maximin and other bots meet each other, a population and an exploiter.
+    """Does mixing pay in this game? Nash, maximin and other bots meet each other, a population and a best response.
 
-    If the game can be listed, every score is exact, and the exploiter is the best response. If not, it plays matches.
+    If the game can be listed, every score is exact. If not, it plays matches, with a challenger as the best response.
 
     Args:
         start: A position of a game in which both players move at once, or anything else that a match's `starts` is.
@@ -102,8 +102,8 @@ def study(
             they stop at 0.05, or after about 20,000 turns in all.
         turns, judge: As for `gt.match`. With either, it plays matches in any game. By default a game stops after 500
             turns, or when the discount has left 1%.
-        challenger: Keywords of `gt.challenger`, such as `{"depth": 2}`, for the exploiter in matches. With False,
-            they have none.
+        challenger: Keywords of `gt.challenger`, such as `{"depth": 2}`, for matches. With False, they have no
+            challenger.
         store, reuse, workers, scheduler: As for `gt.match`.
 
     Returns:
