@@ -205,3 +205,11 @@ def test_bad_orders_never_reach_a_kernel(order):
 def test_bad_settings_are_named(bad):
     with pytest.raises(gt.GameError, match=next(iter(bad))):
         pw.Settings(**bad)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_array_of_vectors_starts_on_a_cache_line(seed):
+    futures, attack = forecast(pw.random_map(seed), pw.Settings()).workspace()
+    reach = attack.reach
+    for array in *futures[:5], futures.group, *attack[1:], reach.ships, reach.bends, reach.landed:
+        assert array.ctypes.data % 64 == 0

@@ -89,7 +89,7 @@ def blank_futures(board: Board, dtype: type[np.signedinteger]) -> Futures:
         any_leave=np.empty((planets, turns), bool),
         any_land=np.empty((planets, turns), bool),
         move=np.empty((2, lanes), np.int64),
-        group=np.empty((2, lanes), dtype),
+        group=aligned_empty((2, lanes), dtype),
         groups=np.empty((2 * lanes, 3), np.int64),
     )
 

@@ -102,15 +102,18 @@ def find_bends(board: Board, futures: Futures, muster: Muster, reach: BlockReach
 @helper
 def find_reach(board: Board, muster: Muster, reach: BlockReach, bends: tuple[int, int], p: int) -> None:
     """Add up the surplus that can be brought to planet p. Each player's own matters only against a neutral."""
-    turns = reach.ships.shape[1]
-    for row in range(SECOND + 1 if board.owner[p] == NEUTRAL else SECOND):
-        for k in range(bends[0] if row == SECOND else 0, bends[1]):
-            source = reach.places[k, 0]
-            t = turns if source == p else min(reach.places[k, 1] + board.distance[p, source], turns)
+    turns, end = reach.ships.shape[1], bends[1]
+    for row in range(SECOND if board.owner[p] == NEUTRAL else BOTH, -1, -1):
+        begin = bends[0] if row == SECOND else 0  # player 2's stay where they have landed, and player 1's join them
+        for k in range(np.uint64(begin), np.uint64(end)):
+            source = np.uint64(reach.places[k, 0])
+            t = min(reach.places[k, 1] + board.distance[p, source] + turns * (reach.places[k, 0] == p), turns)
             store(reach.landed, (t,), load(reach.landed, (t,)) + load(reach.bends, (k,)))
         level = slope = spread(0, reach.ships)
         for t in range(turns):
             slope += load(reach.landed, (t,))
             level += slope
-            store(reach.landed, (t,), 0)
+            if row == BOTH:
+                store(reach.landed, (t,), 0)
             store(reach.ships, (row, t), level + (muster.reach[0, p, t] * (row == BOTH) - muster.reach[1, p, t]))
+        end = begin

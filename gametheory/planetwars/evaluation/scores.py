@@ -50,12 +50,12 @@ def _normal_score(board: Board, futures: Futures, p: int) -> Lanes:
 @helper
 def _attacked_score(board: Board, futures: Futures, attack: Attack, scoring: Scoring, p: int) -> Lanes:
     """Planet p's score in its full attack. If it may be sniped, the timing that is worst for its taker counts."""
-    captured, taker = first_capture(futures, p)
+    captured, taker, quiet = first_capture(futures, p)
     timing = worst = spread(0, futures.owner)
     # At once, on the turn of the capture, and on the turn after.
     for k in range(3 if scoring.sniping and board.owner[p] == NEUTRAL else 1):
         earliest = where(taker == NEUTRAL, UNWANTED, max(timing, scoring.earliest_arrival))
-        score = fight(board, futures, attack, p, earliest, False)
+        score = fight(board, futures, attack, p, earliest, quiet if k else 0, False)
         worst = score if k == 0 else where(taker == 1, min(worst, score), max(worst, score))
         timing = captured + k
     return worst
@@ -168,7 +168,7 @@ def find_presence(
         total = nothing = to_floats(spread(0, futures.owner))
         for p in range(len(board.growth)):
             find_reach(board, muster, attack.reach, bends, p)
-            fight(board, futures, attack, p, spread(0, futures.owner), True)
+            fight(board, futures, attack, p, spread(0, futures.owner), 0, True)
             here = nothing
             for t in range(turns):
                 held = where(load(attack.owner, (t,)) == 3 - player, load(attack.ships, (t,)), 0)
