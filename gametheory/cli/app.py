@@ -52,7 +52,7 @@ def compare(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score a position into a payoff matrix, and set its value V beside alpha-beta's."""
+    """Build a position's payoff matrix, and set its value V beside alpha-beta's."""
     from gametheory.arena.options import by_name, parse_options
     from gametheory.cli.games import thing_to_compare, users_object
     from gametheory.cli.reports import print_comparison
@@ -123,17 +123,24 @@ def solve(
     """Solve a zero-sum game: a matrix, a tree with hidden information, or a Markov game."""
     from gametheory.matrix.tables.table import OptionNeededError
 
+    shows_working = steps or by or latex
+    if shows_working and (as_json or method != "auto"):
+        raise GameError("the working is done by hand methods and shown as text, so leave out --json and --method")
     if file.suffix.lower() == ".npz":
         from gametheory.markov.files import read_arrays
 
-        if exact or steps or by or latex or method != "auto":
-            raise GameError("a Markov game is solved one way, in floats, so leave out --exact, --method and --steps")
+        if exact or by or method != "auto":
+            raise GameError("a Markov game is solved one way, in floats, so leave out --exact, --method and --by")
         if any(
             option is not None for option in (header, index, decimal, sheet, pairs, margins, fill, constant, columns)
         ):
             raise GameError("an .npz file holds arrays, so leave out the options for tables, such as --header")
-        found = gt.solve_markov(read_arrays(file), discount)
-        print(json.dumps(found.to_dict()) if as_json else found)
+        if shows_working:
+            iteration = gt.teaching.shapley(read_arrays(file), discount)
+            print(iteration.to_latex() if latex else iteration)
+        else:
+            found = gt.solve_markov(read_arrays(file), discount)
+            print(json.dumps(found.to_dict()) if as_json else found)
         return
     if discount != 1:
         raise GameError("--discount is for a Markov game, in an .npz file")
@@ -153,9 +160,7 @@ def solve(
     except OptionNeededError as error:
         raise GameError(error.with_flags()) from None
     sys.set_int_max_str_digits(0)  # exact answers can be long
-    if steps or by or latex:
-        if as_json or method != "auto":
-            raise GameError("the working is done by hand methods and shown as text, so leave out --json and --method")
+    if shows_working:
         working = gt.teaching.working(game, by or "textbook")
         print(working.to_latex() if latex else working)
         return
@@ -176,7 +181,7 @@ def play(
     second: Annotated[bool, typer.Option("--second", help="Be player 2.")] = False,
     seed: Annotated[int | None, typer.Option(help="Fix the bot's random choices.")] = None,
 ) -> None:
-    """Play against the look-ahead bot, and see what it foresaw."""
+    """Play a built-in game against a search, and see what it foresaw."""
     from gametheory.cli.games import play_in_terminal
 
     play_in_terminal(game, 2 if second else 1, depth, 0.175 if depth is None and seconds is None else seconds, seed)

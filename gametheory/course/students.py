@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from gametheory.errors import GameError, LimitError
-from gametheory.matrix.tables.files import sheet_lines
+from gametheory.matrix.tables.files import sheet_lines, without_markup
 
 Student: TypeAlias = dict[str, str]  # the cells that say who it is, by their headings
 Row: TypeAlias = tuple[int, list[str]]  # with its number in the file
@@ -29,7 +29,7 @@ _HEADING = re.compile(f"({_WHICH} ?)*{_WHO}( ?({_WHO}|{_WHICH}))*")
 def read_students(path: Path) -> list[Student]:
     """One student a row. Under a row of headings, only the columns of names, numbers and addresses are kept."""
     try:
-        return _students([(number, cells) for number, cells in _rows(path) if any(cells)])
+        return _students([(number, cells) for number, cells in _rows(path) if _has_words(cells)])
     except UnicodeError:
         raise GameError(f"{path}: this is not UTF-8 text; save it as CSV UTF-8 or as .xlsx") from None
     except (GameError, csv.Error) as error:
@@ -45,9 +45,7 @@ def _rows(path: Path) -> list[Row]:
         raise LimitError(f"a list of students is limited to {_MAX_BYTES // 10**6} MB")
     if path.suffix.lower() == ".xlsx":
         return [(number, [*map(_cleaned, cells)]) for number, cells in sheet_lines(path, None, 10 * _MAX_BYTES)]
-    text = re.sub(r"\Asep=.(?=[\r\n])", "", path.read_bytes().decode("utf-8-sig"))  # Excel's hint
-    if "\0" in text:
-        raise UnicodeError
+    text = without_markup(path.read_bytes().decode("utf-8-sig"))
     lines = [line for line in text.splitlines() if line.strip()]
     # Commas come last, since names have them too.
     delimiter = next((mark for mark in "\t;|" if 2 * sum(mark in line for line in lines) > len(lines)), ",")
@@ -57,6 +55,11 @@ def _rows(path: Path) -> list[Row]:
 
 def _cleaned(cell: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(cell)).split())
+
+
+def _has_words(cells: list[str]) -> bool:
+    """An empty row has none, and nor has a rule under the headings."""
+    return any(map(str.isalnum, "".join(cells)))
 
 
 def _is_heading(cell: str) -> bool:
