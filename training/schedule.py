@@ -24,11 +24,11 @@ FROM_SCRATCH = [
     LeaguePlay(steps=3000, rate=0.002, exploring=0.4),
 ]
 FURTHER = [
-    Widening(steps=1750, rate=0.005, exploring=0.4, batch=96),
-    LeaguePlay(steps=2200, rate=0.004, exploring=0.4, batch=96, searched=0.4),
+    Widening(steps=3500, rate=0.005, exploring=0.4, batch=96),
+    LeaguePlay(steps=2000, rate=0.0035, exploring=0.4, batch=96, searched=0.4),
     Imitation(steps=1200, rate=0.005, bot="greedy", games=600),
     Imitation(steps=1200, rate=0.005, bot="postmortem", games=300),
-    Sparring(steps=1400, rate=0.0015, exploring=0.4, batch=96, searched=0.25),
+    Sparring(steps=1200, rate=0.0015, exploring=0.4, batch=96, searched=0.25),
     ValueFit(steps=500, exploring=0.4, batch=64, searched=0.5),
 ]
 
