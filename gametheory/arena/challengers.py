@@ -34,8 +34,9 @@ from gametheory.core.protocols import (
 )
 from gametheory.core.rng import seeded
 from gametheory.errors import GameError, checked_discount, whole_number
-from gametheory.search.best_response import BLANK, THROWS, Belief, Opponent, Responder, is_cut, outcomes_of
+from gametheory.search.best_response import THROWS, Responder, outcomes_of
 from gametheory.search.budget import TO_THE_END, Budget
+from gametheory.search.opponents import BLANK, Belief, Opponent, is_cut
 
 _SAMPLES = 200
 _MOST_POSITIONS, _MOST_SAMPLED_POSITIONS, _MOST_MOVES = 20_000, 1000, 300_000  # in a game that is answered exactly

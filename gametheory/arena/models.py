@@ -19,7 +19,7 @@ from gametheory.core.protocols import Move, UsersPosition, has_usable_key, is_si
 from gametheory.core.rng import reseed, seeded, watched
 from gametheory.errors import GameError
 from gametheory.matrix.types import Floats, index_of
-from gametheory.search.best_response import BLANK, Belief, Memory, Reply
+from gametheory.search.opponents import BLANK, Belief, Memory, Reply
 
 Item = TypeVar("Item")
 

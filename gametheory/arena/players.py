@@ -38,13 +38,13 @@ from gametheory.matrix.restricted import restricted_nash
 from gametheory.matrix.solver import solve_batch
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import alphabeta as search
-from gametheory.search.best_response import Opponent, has_scripts
 from gametheory.search.budget import Budget
 from gametheory.search.comparison import compare
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.mcts.search import MonteCarloResult
 from gametheory.search.mcts.search import mcts as tree_search
 from gametheory.search.nash.search import NashResult, NashSearch, nash_search
+from gametheory.search.opponents import Opponent, has_scripts
 from gametheory.search.playouts.scripts import script_move
 from gametheory.search.strategies import moves_on_offer
 

@@ -5,196 +5,44 @@ The other player then faces only chance, so alpha-beta finds it. With loops or a
 
 import functools
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple, Protocol, TypeAlias, cast
+from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from gametheory.core.batched import Batched
-from gametheory.core.candidates import ALL_MOVES, Candidates, own_position
+from gametheory.core.candidates import Candidates, own_position
 from gametheory.core.checks import has_ended
-from gametheory.core.grown_moves import Grower
 from gametheory.core.protocols import (
     Move,
     Position,
     SimultaneousPosition,
     UsersPosition,
     after_moves,
-    as_sequence,
     chances_of,
     has_usable_key,
     is_over,
-    is_script,
     key_of,
-    name_of,
     reward_of,
-    takes_turns,
     throws_dice,
 )
 from gametheory.core.streams import Stream
-from gametheory.core.turns import AtOnce, as_simultaneous, unwrapped
-from gametheory.errors import GameError, IllegalMoveError
+from gametheory.core.turns import AtOnce, as_simultaneous
+from gametheory.errors import GameError
 from gametheory.markov.from_position import MarkovWalk, unrecognisable
 from gametheory.markov.game import MarkovGame
 from gametheory.markov.solution import MarkovSolution
 from gametheory.markov.solver import solve_markov
-from gametheory.matrix.types import Floats, index_of
+from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import Options, search_turns
 from gametheory.search.budget import TO_THE_END, Budget
+from gametheory.search.opponents import Opponent, Reply, is_cut, position_in
 from gametheory.search.runner import EndlessError
 
-Memory: TypeAlias = dict[str, object]
-
 THROWS = 32  # that stand for all the ways in which a game's own dice can fall
-
-
-@dataclass(frozen=True)
-class Belief:
-    """What a player may remember, to one who has seen its moves but not its dice.
-
-    `chances` has a digest of each of the `memories`, with its probability. An empty memory's digest is "".
-    """
-
-    chances: tuple[tuple[str, float], ...]
-    memories: tuple[Memory, ...] = field(compare=False)
-
-    @classmethod
-    def mixture(cls, parts: Iterable[tuple[float, "Belief"]]) -> "Belief":
-        """The belief when each of `parts` is as likely as its weight says."""
-        weights: dict[str, float] = {}
-        memories = {}
-        for weight, belief in parts:
-            for (name, chance), memory in zip(belief.chances, belief.memories, strict=True):
-                weights[name], memories[name] = weights.get(name, 0.0) + weight * chance, memory
-        names, total = sorted(weights), sum(weights.values())
-        return cls(tuple((name, weights[name] / total) for name in names), tuple(memories[name] for name in names))
-
-
-BLANK = Belief((("", 1.0),), ({},))
-
-
-class Reply(NamedTuple):
-    """A move, its probability, and the belief once it has been seen."""
-
-    move: Move
-    chance: float
-    belief: Belief = BLANK
-
-
-class Model(Protocol):
-    """How a player plays.
-
-    Attributes:
-        follows_key: Whether it treats positions with the same `key()` alike.
-        uses_memory: Whether its play may depend on how a position was reached.
-    """
-
-    follows_key: bool
-    uses_memory: bool
-
-    def __hash__(self) -> int: ...
-
-    def replies(
-        self, position: UsersPosition, player: int, belief: Belief = BLANK, scripts: Sequence[Move] = ()
-    ) -> list[Reply]:
-        """Its distinct moves. If the player's candidates are `scripts`, a script that it chooses stays a script."""
-
-
-class Opponent(NamedTuple):
-    """`player` follows `model`, and `belief` is what it may remember.
-
-    Over candidates that belief holds at every depth, since a position's candidates cannot depend on the way there.
-    """
-
-    model: Model
-    player: int
-    belief: Belief = BLANK
-
-    def replies(self, game: SimultaneousPosition) -> list[Reply]:
-        """Its replies, each with the game's own object for the move."""
-        legal, position = as_sequence(game.moves(self.player)), _own(game)
-        only_waits = isinstance(game, AtOnce) and position.player() != self.player
-        if only_waits or (len(legal) == 1 and not self.model.uses_memory):
-            return [Reply(legal[0], 1.0, self.belief)]
-        cut = is_cut(game)
-        replies = []
-        for reply in self.model.replies(position, self.player, self.belief, _scripts(legal) if cut else ()):
-            if (index := index_of(legal, reply.move)) is None:
-                raise IllegalMoveError(
-                    f"player {self.player}'s policy chose {reply.move!r}, but the legal moves are {legal}"
-                )
-            replies.append(Reply(legal[index], reply.chance, self.belief if cut else reply.belief))
-        return replies
-
-    def strategy(self, game: SimultaneousPosition) -> Floats:
-        """Its probability for each of its moves."""
-        legal = as_sequence(game.moves(self.player))
-        weights = np.zeros(len(legal))
-        for reply in self.replies(game):
-            weights[index_of(legal, reply.move)] += reply.chance
-        return weights
-
-    def joined(self, game: SimultaneousPosition, alone: bool = False) -> SimultaneousPosition:
-        """`game`, with the moves that it makes added to its candidates, or `alone` in their place."""
-        if (candidates := Candidates.of(game)) is ALL_MOVES or takes_turns(game):
-            return game
-        joined = replace(candidates, moves=_Joined(candidates, self, alone), most=None)
-        return cast(SimultaneousPosition, joined.over(own_position(game)))
-
-
-@dataclass(frozen=True)
-class _Joined:
-    """The move generator of `Opponent.joined`."""
-
-    candidates: Candidates
-    opponent: Opponent
-    alone: bool
-
-    @property
-    def __name__(self) -> str:
-        return name_of(self.candidates.moves) if self.candidates.moves else "the policy"
-
-    def __call__(self, position: UsersPosition, player: int) -> Sequence[Move]:
-        moves = self.candidates.moves_at(position, player)
-        if not len(moves):
-            return moves
-        model, other, belief = self.opponent
-        if player == other:
-            replies = model.replies(position, other, belief, _scripts(moves))
-            return _with([] if self.alone else moves, [reply.move for reply in replies], moves)
-        if isinstance(grower := self.candidates.moves, Grower):
-            replies = model.replies(position, other, belief)
-            chances = np.array([reply.chance for reply in replies])
-            return _with(moves, [grower.respond(position, player, [reply.move for reply in replies], chances)], moves)
-        return moves
-
-
-def _with(moves: Sequence[Move], more: Sequence[Move], like: Sequence[Move]) -> Sequence[Move]:
-    """`moves` and those of `more` that they lack, in an array if the evaluator is used to one `like` that."""
-    joined = [*moves, *(move for move in more if index_of(moves, move) is None)]
-    return np.array(joined) if isinstance(like, np.ndarray) else joined
-
-
-def is_cut(position: Position) -> bool:
-    """Whether it is a game of candidates, and not the whole game."""
-    return Candidates.of(position) is not ALL_MOVES
-
-
-def has_scripts(position: Position) -> bool:
-    """Whether a caller's `moves=` gives whole scripts here."""
-    game = cast(SimultaneousPosition, position)
-    return Candidates.of(game).moves is not None and bool(_scripts([*game.moves(1), *game.moves(2)]))
-
-
-def _scripts(moves: Sequence[Move]) -> list[Move]:
-    return [move for move in moves if is_script(move)]
-
-
-def _own(game: SimultaneousPosition) -> UsersPosition:
-    return own_position(unwrapped(game))
 
 
 def outcomes_of(position: Position, moves: Sequence[Move]) -> list[tuple[float, UsersPosition]]:
@@ -267,9 +115,9 @@ class Responder:
                 self._searches = False
         if ground.is_evaluated:
             raise GameError("evaluate= scores positions at a depth limit, so give a depth and no discount")
-        if not has_usable_key(_own(game)):
-            if not has_usable_key(key_of(_own(game))):
-                raise GameError(unrecognisable(_own(game)))
+        if not has_usable_key(position_in(game)):
+            if not has_usable_key(key_of(position_in(game))):
+                raise GameError(unrecognisable(position_in(game)))
             facing = replace(facing, ground=ground._replace(merges=True))
         return self._from_solution(facing)
 
@@ -403,6 +251,6 @@ class _Facing:
     def key(self) -> Hashable:
         if self.ground.is_evaluated:
             return self
-        position = key_of(_own(self.game)) if self.ground.merges else _own(self.game)
+        position = key_of(position_in(self.game)) if self.ground.merges else position_in(self.game)
         memories = self.opponents if self.ground.has_memory else None
         return position, self.chosen, self.turns_left, self.ground.free, memories
