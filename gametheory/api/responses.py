@@ -8,7 +8,7 @@ from gametheory.api.bots import REGISTRY
 from gametheory.api.tree_policies import profile_of
 from gametheory.arena.bots import Bot, FunctionBot
 from gametheory.arena.copies import Holdings
-from gametheory.arena.models import BotModel, usual_samples
+from gametheory.arena.models import BotModel, questioning, usual_samples
 from gametheory.arena.registry import BotLike
 from gametheory.core.candidates import Candidates, own_position
 from gametheory.core.guard import exactly
@@ -131,12 +131,14 @@ class ResponsePolicy(TrustedPolicy):
         left = whole
         for player, model in sorted(self.models.items(), key=lambda pair: pair[1].everywhere is None):
             known = model.everywhere(walk.positions, whole, player) if model.everywhere else None
-            left = game_against(Opponent(model, player), walk, left, known)
+            with questioning(model):
+                left = game_against(Opponent(model, player), walk, left, known)
         return _Walked(walk, discount, whole, left)
 
     def search(self, game: Position) -> Response:
         def respond() -> Response:
-            return self.responder.respond(game, self.opponents, Budget(self.depth))
+            with questioning(*self.models.values()):
+                return self.responder.respond(game, self.opponents, Budget(self.depth))
 
         # A model puts back whatever its bot draws, so any draw that shows is the game's.
         found = exactly(respond, game, Budget(self.depth).depth)

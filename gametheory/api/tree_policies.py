@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 
 from gametheory.arena.bots import Bot, BuiltInBot, FunctionBot
-from gametheory.arena.models import BotModel
+from gametheory.arena.models import BotModel, questioning
 from gametheory.core.policies import strategy_in
 from gametheory.core.protocols import UsersPosition, has_method, offers
 from gametheory.errors import GameError
@@ -51,7 +51,8 @@ def profile_of(
             )
     if samples is not None and not models:
         raise GameError("only a function is sampled, and these probabilities are known, so leave out samples")
-    profile = Profile(start, ready)
+    with questioning(*models):
+        profile = Profile(start, ready)
     return profile, min((model.samples for model in models if model.samples), default=None)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 
 from gametheory.arena.bots import Bot, BuiltInBot, MadeBot, setting_of
 from gametheory.arena.copies import Copy, Holdings
-from gametheory.arena.models import BotModel, check_can_model, usual_samples
+from gametheory.arena.models import BotModel, check_can_model, questioning, usual_samples
 from gametheory.arena.options import check_names
 from gametheory.arena.players import PARTS, check_parts, draw, over_candidates, surely
 from gametheory.arena.rules import AnyRules, Player, Seat, State
@@ -204,7 +204,9 @@ class _Study:
         position = as_position(searching.position)
         if is_cut(position):
             position = opponent.joined(cast(SimultaneousPosition, position), alone=True)
-        return surely(searching, self._responder.respond(position, [opponent], self._budget(self._depth)).move())
+        budget = self._budget(self._depth)
+        with questioning(self._model):
+            return surely(searching, self._responder.respond(position, [opponent], budget).move())
 
     def _budget(self, depth: int | None) -> Budget:
         if depth is None and self._is_exact:

@@ -1,5 +1,6 @@
 """Any bot as a policy: the probabilities of its moves, exactly where that is possible and by sampling where not."""
 
+import contextlib
 import copy
 import functools
 import itertools
@@ -16,7 +17,7 @@ from gametheory.arena.store import digest
 from gametheory.core.batched import Batched
 from gametheory.core.policies import TrustedPolicy
 from gametheory.core.protocols import Move, UsersPosition, has_usable_key, is_simultaneous, key_of
-from gametheory.core.rng import reseed, seeded, watched
+from gametheory.core.rng import Watch, reseed, seeded
 from gametheory.errors import GameError
 from gametheory.matrix.types import Floats, index_of
 from gametheory.search.opponents import BLANK, Belief, Memory, Reply
@@ -61,6 +62,7 @@ class BotModel:
         has_remembered: Whether any answer so far has left something in the bot's memory.
         is_erratic: Whether the bot has changed an answer with no dice to be seen, as one that counts its calls does.
         samples: How often it is asked about a position, if any probabilities so far have had to be sampled.
+        watch: What `questioning` has lent it.
     """
 
     def __init__(
@@ -82,6 +84,7 @@ class BotModel:
         self.has_remembered = self.is_erratic = False
         self.samples: int | None = None
         self._questions = 0
+        self.watch: Watch | None = None
         self._known: dict[Hashable, list[Reply]] = {}
         self._latest: tuple[UsersPosition, dict[Hashable, list[Reply]]] = None, {}  # one that cannot be hashed
 
@@ -94,7 +97,7 @@ class BotModel:
             if position is not latest:
                 self._latest = position, (known := {})
             key = None
-        question = key, player, belief, bool(scripts)
+        question = key, player, belief.chances, bool(scripts)
         if (replies := known.get(question)) is None:
             replies = known[question] = self._ask(position, player, belief, scripts)
         return replies
@@ -103,7 +106,7 @@ class BotModel:
         self._known, self._latest = {}, (None, {})
 
     def _ask(self, position: UsersPosition, player: int, belief: Belief, scripts: Sequence[Move]) -> list[Reply]:
-        if any(script is self._function for script in scripts):
+        if scripts and any(script is self._function for script in scripts):
             return [Reply(self._function, 1.0)]
         question = _Question(self._bot.name, self._play, *self._rules.view(position, player), belief, bool(scripts))
         try:
@@ -122,13 +125,11 @@ class BotModel:
     def _exactly(self, question: "_Question") -> list[Reply] | None:
         if not self._is_watched:
             return question.enumerate()
-        with watched(self._own) as dice:
-            replies = question.enumerate()
-            is_repeated = self._repeats(question, replies)
+        (replies, is_repeated), drew = (self.watch or Watch()).call(lambda: self._repeated(question), self._own)
         # Probabilities may come from a solver that throws dice, and then they need only repeat.
-        if is_repeated and (question.gave_probabilities or not dice.was_put_back):
+        if is_repeated and (question.gave_probabilities or not drew):
             return replies
-        self.is_erratic |= not dice.was_put_back
+        self.is_erratic |= not drew
         if self._strict:
             raise GameError(
                 f"{self._bot.name} draws its move with dice of its own, or remembers earlier calls, and one draw would "
@@ -138,21 +139,35 @@ class BotModel:
             )
         return None
 
-    def _repeats(self, question: "_Question", replies: list[Reply]) -> bool:
-        """Dice that cannot be watched, and counters, show only in the answers, so a question is asked again.
+    def _repeated(self, question: "_Question") -> tuple[list[Reply], bool]:
+        """The replies, and whether they repeat. Dice that cannot be watched, and counters, show only in that way.
 
         The first questions are asked most. After those, a bot that states its probabilities is believed.
         """
+        replies = question.enumerate()
         self._questions += 1
         early = _EARLY_QUESTIONS // self._questions
         repeats = min(early, 1) if question.gave_probabilities else max(1, min(early, _MOST_REPEATS))
-        return all(_agree(replies, question.enumerate()) for _ in range(repeats))
+        return replies, not repeats or all(_agree(replies, question.enumerate()) for _ in range(repeats))
 
     def _by_sampling(self, question: "_Question") -> list[Reply]:
         # No game's seed is like this one, and it does not depend on what was asked before.
         dice = random.Random(f"model {digest((question.position, question.player))}")
         with seeded(dice.getrandbits(63), self._own):
             return question.sample(dice, self._sample_size)
+
+
+@contextlib.contextmanager
+def questioning(*models: BotModel) -> Iterator[None]:
+    """Inside, the models watch for draws more cheaply. They must not be asked under a watch that begins inside."""
+    with contextlib.closing(Watch()) as watch:
+        for model in models:
+            model.watch = watch
+        try:
+            yield
+        finally:
+            for model in models:
+                model.watch = None
 
 
 class _Question:
@@ -162,23 +177,25 @@ class _Question:
         self, name: str, play: Player[Any], position: object, player: int, belief: Belief, keeps_scripts: bool
     ) -> None:
         self._name, self._play, self._keeps_scripts = name, play, keeps_scripts
-        self._memories, self._chances = belief.memories, [chance for _, chance in belief.chances]
-        self.position, self.player, self.gave_probabilities = position, player, True
+        self.position, self.player, self._belief, self.gave_probabilities = position, player, belief, True
 
     def enumerate(self) -> list[Reply]:
         replies, throws = [], 0
-        for memory, chance in zip(self._memories, self._chances, strict=True):
-            for dice in _every_throw():
+        for memory, (_, chance) in zip(self._belief.memories, self._belief.chances, strict=True):
+            script: list[int] | None = []
+            while script is not None:
+                dice = ScriptedRandom(script)
                 moves, after = self._answer(dice, copy.deepcopy(memory) if memory else {})
                 throws += 1
                 if throws > _MOST_THROWS or (after and Holdings(after).generators):
                     raise UncountableError
                 replies += _replies(moves, chance * dice.chance, after)
+                script = dice.next_script()
         return replies if throws == 1 else _merged(replies)
 
     def sample(self, dice: random.Random, samples: int) -> list[Reply]:
-        replies = []
-        for memory in map(copy.deepcopy, dice.choices(self._memories, self._chances, k=samples)):
+        replies, chances = [], [chance for _, chance in self._belief.chances]
+        for memory in map(copy.deepcopy, dice.choices(self._belief.memories, chances, k=samples)):
             # A generator that it has kept would tell its future draws.
             for generator in Holdings(memory).generators if memory else ():
                 reseed(generator, [dice.getrandbits(63)])
@@ -245,7 +262,8 @@ class ScriptedRandom(random.Random):
     """
 
     def __init__(self, script: Sequence[int]) -> None:
-        self._script, self._widths = list(script), list[int]()
+        self._script = list(script)
+        self._widths: list[int] = []
         self.chance = 1.0
 
     def next_script(self) -> list[int] | None:
@@ -291,11 +309,3 @@ class ScriptedRandom(random.Random):
         raise UncountableError
 
     random = getrandbits = gauss = seed = getstate = setstate = _refuse
-
-
-def _every_throw() -> Iterator[ScriptedRandom]:
-    """Dice for one call of a bot after another, until every way in which they can fall has been seen."""
-    script: list[int] | None = []
-    while script is not None:
-        yield (dice := ScriptedRandom(script))
-        script = dice.next_script()

@@ -239,16 +239,18 @@ def draw(answer: Answer, seat: Seat[State]) -> Move:
         raise ForfeitError(str(error)) from None
     # A sure move takes no draw, since a game with no dice may only repeat another.
     [move] = strategy.moves if len(strategy) == 1 else seat.random.choices(strategy.moves, strategy.weights)
-    if _is_script_in(answer, move):
+    if _has_scripts(answer) and is_script(move):
         return draw(script_move(move, seat.position, seat.player, seat.random), seat)
     return move
 
 
 def spread(answer: Answer, seat: Seat[State], keeps_scripts: bool) -> list[tuple[Move, float]]:
     """Each move that `draw` may give, with its probability."""
-    moves = []
-    for move, weight in strategy_in(answer).items():
-        if _is_script_in(answer, move) and not keeps_scripts:
+    chosen, moves = strategy_in(answer).items(), []
+    if keeps_scripts or not _has_scripts(answer):
+        return chosen
+    for move, weight in chosen:
+        if is_script(move):
             strategy = strategy_in(script_move(move, seat.position, seat.player, seat.random))
             moves += [(made, weight * chance) for made, chance in strategy.items()]
         else:
@@ -256,8 +258,8 @@ def spread(answer: Answer, seat: Seat[State], keeps_scripts: bool) -> list[tuple
     return moves
 
 
-def _is_script_in(answer: Answer, move: Move) -> bool:
-    return isinstance(answer, Mixed) and answer.are_scripts and is_script(move)
+def _has_scripts(answer: Answer) -> bool:
+    return type(answer) is Mixed and answer.are_scripts
 
 
 def surely(seat: Seat[Position], move: Move) -> Answer:

@@ -59,7 +59,7 @@ class Candidates:
     @staticmethod
     def of(position: Position) -> "Candidates":
         """Those of a position that `as_position` returned. A game that was left whole has `ALL_MOVES`."""
-        return position._candidates if isinstance(position, Lookahead | EvaluatedTurns) else ALL_MOVES
+        return position._candidates if isinstance(position, _OVER_CANDIDATES) else ALL_MOVES
 
     @property
     def are_all_moves(self) -> bool:
@@ -130,7 +130,7 @@ ALL_MOVES = Candidates()
 
 def own_position(position: Position) -> UsersPosition:
     """The game's own position, which is what results hold and users' functions are given."""
-    return position.position if isinstance(position, Lookahead | EvaluatedTurns) else position
+    return position.position if isinstance(position, _OVER_CANDIDATES) else position
 
 
 @dataclass(slots=True)
@@ -313,3 +313,6 @@ class EvaluatedTurns:
 class _EvaluatedTurnsWithDice(EvaluatedTurns):
     def play(self, move: Move, random: Random | None = None) -> EvaluatedTurns:
         return replace(self, position=checked_move(self.position, (move,), random))
+
+
+_OVER_CANDIDATES = Lookahead, EvaluatedTurns

@@ -85,7 +85,7 @@ def information_of(position: object, *player: int) -> Hashable:
             raise GameError("information() must be a method, and not a property")
         return EVERYTHING
     known = position.information(*player)
-    if known is not EVERYTHING and (known is None or not has_usable_key(known)):
+    if known is not EVERYTHING and not has_usable_key(known):
         raise GameError(
             f"information() must return text, a tuple or another value that can key a dict: it returned {known!r:.200}"
         )

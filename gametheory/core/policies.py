@@ -26,18 +26,25 @@ class Mixed(Mapping[Move, float]):
 
     def __init__(self, pairs: Iterable[tuple[Move, float]], are_scripts: bool = False) -> None:
         self._pairs, self.are_scripts = list(pairs), are_scripts
-        self.moves, self.weights = [move for move, _ in self._pairs], [weight for _, weight in self._pairs]
+
+    @property
+    def moves(self) -> list[Move]:
+        return [move for move, _ in self._pairs]
+
+    @property
+    def weights(self) -> list[float]:
+        return [weight for _, weight in self._pairs]
 
     def __getitem__(self, move: Move) -> float:
         if (index := index_of(self.moves, move)) is None:
             raise KeyError(move)
-        return self.weights[index]
+        return self._pairs[index][1]
 
     def __iter__(self) -> Iterator[Move]:
         return iter(self.moves)
 
     def __len__(self) -> int:
-        return len(self.moves)
+        return len(self._pairs)
 
     def items(self) -> list[tuple[Move, float]]:  # type: ignore[override]  # with no search for each move
         return self._pairs
@@ -65,17 +72,18 @@ class TrustedPolicy(ABC):
 
 def strategy_in(answer: Answer) -> Mixed:
     """The moves that a policy's answer gives a chance to."""
-    if not isinstance(answer, Mapping):
+    if not isinstance(answer, (dict, Mapping)):  # the first test is much the quicker
         return Mixed([(answer, 1.0)])
-    played = [(move, weight) for move, weight in answer.items() if weight]
+    played = [pair for pair in answer.items() if pair[1]]
+    weights = [weight for _, weight in played]
     try:
-        total = sum(weight for _, weight in played)
-        is_valid = abs(total - 1) < 1e-6 and all(weight > 0 for _, weight in played)
+        total = sum(weights)
+        is_valid = abs(total - 1) < 1e-6 and min(weights) > 0
     except (TypeError, ValueError):
         is_valid = False
     if not is_valid:
         raise GameError(f"its probabilities are negative or do not sum to 1: {answer!r:.200}")
-    return Mixed((move, float(weight / total)) for move, weight in played)
+    return Mixed([(move, float(weight / total)) for move, weight in played])
 
 
 def argument_count(policy: Callable[..., Answer], least: int = 1) -> int:

@@ -175,7 +175,11 @@ def takes_turns(position: object) -> TypeGuard[TurnPosition]:
 
 
 def chances_of(position: object) -> Sequence[tuple[float, UsersPosition]]:
-    return position.chances() if hasattr(position, "chances") and offers(position, "chances") else []
+    """This and `key_of` run at every node, so they see the two usual cases for themselves."""
+    method = getattr(position, "chances", None)
+    if method is not None and (getattr(method, "__self__", None) is position or has_method(position, "chances")):
+        return method()
+    return []
 
 
 def reward_of(position: object, moves: tuple[Move, ...]) -> float:
@@ -183,7 +187,10 @@ def reward_of(position: object, moves: tuple[Move, ...]) -> float:
 
 
 def key_of(position: object) -> Hashable:
-    return position.key() if hasattr(position, "key") and offers(position, "key") else position
+    method = getattr(position, "key", None)
+    if method is not None and (getattr(method, "__self__", None) is position or has_method(position, "key")):
+        return method()
+    return position
 
 
 def value_key_of(position: object, to_the_end: bool) -> Hashable:
@@ -226,12 +233,13 @@ def has_usable_key(key: object) -> bool:
         hash(key)
     except TypeError:
         return False
-    return type(key).__eq__ is not object.__eq__
+    return key is not None and type(key).__eq__ is not object.__eq__
 
 
 def as_sequence(moves: Iterable[Move]) -> Sequence[Move]:
     """`moves` in a form that can be indexed, which a set or a dict's keys cannot."""
-    return cast(Sequence[Move], moves) if isinstance(moves, (list, tuple, range, np.ndarray, Sequence)) else list(moves)
+    is_indexed = isinstance(moves, (list, tuple, range, np.ndarray, Sequence))
+    return cast("Sequence[Move]", moves) if is_indexed else list(moves)
 
 
 def moves_by_mover(position: Position) -> list[Sequence[Move]]:

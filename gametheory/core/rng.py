@@ -3,15 +3,16 @@
 import contextlib
 import random
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gametheory.core.protocols import DICE_ADVICE
 from gametheory.errors import GameError
 
+Result = TypeVar("Result")
 Generator = random.Random | np.random.RandomState | np.random.BitGenerator
 
 GENERATOR_CLASSES = random.Random, np.random.RandomState, np.random.Generator
@@ -20,6 +21,8 @@ _IS_SEEDED = ContextVar("is_seeded", default=False)
 
 _PYTHONS_GLOBAL: random.Random = random.random.__self__  # type: ignore[attr-defined]
 _NUMPYS_GLOBAL: np.random.RandomState = np.random.random.__self__  # type: ignore[attr-defined]
+_CALLS_BEFORE_TWINS = 4  # making them costs about as much as watching so many calls without them
+_NUMPYS_RESTING_STATES: list[object] = []  # from before each open `Watch` began to draw
 
 
 def global_generator(module: str) -> Generator:
@@ -96,6 +99,68 @@ def watched(own: Sequence[Generator] = ()) -> Iterator[Dice]:
                 dice.put_back()
 
 
+class Watch:
+    """Does what `watched` does, for many short calls, until it is closed. Draws between the calls stay.
+
+    Reading a global generator's state takes longer than such a call. So each gets a twin with the same seed, and a look
+    is one draw from both: they agree unless something else has drawn. After such a draw, states are read again.
+    """
+
+    def __init__(self) -> None:
+        self._calls, self._held = 0, contextlib.ExitStack()
+        self._twins: tuple[random.Random, np.random.RandomState] | None = None
+
+    def close(self) -> None:
+        with self._held:
+            if self._are_in_step():
+                self._at_rest.put_back()
+            self._twins = None
+
+    def call(self, work: Callable[[], Result], own: Sequence[Generator] = ()) -> tuple[Result, bool]:
+        """`work()`, and whether it drew."""
+        self._calls += 1
+        if self._calls == _CALLS_BEFORE_TWINS and _is_main_thread():
+            self._make_twins()
+        if not self._are_in_step():
+            self._held.close()
+            with watched(own) as dice:
+                result = work()
+            return result, dice.was_put_back
+        owned = Dice(own) if own else None
+        try:
+            result = work()
+        finally:
+            if drew := not self._are_in_step():
+                self._at_rest.put_back()
+                self._held.close()
+            if owned and owned.were_thrown():
+                owned.put_back()
+                drew = True
+        return result, drew
+
+    def _make_twins(self) -> None:
+        self._held.enter_context(IN_USE)
+        self._at_rest = Dice([_PYTHONS_GLOBAL, _NUMPYS_GLOBAL])
+        if (resting := self._at_rest.at_first[1])["bit_generator"] != "MT19937":  # the user has put in another kind
+            return
+        _NUMPYS_RESTING_STATES.append(resting)
+        self._held.callback(_NUMPYS_RESTING_STATES.pop)
+        # Seeding also drops a normal variate that was held over, whose use would move no stream.
+        pythons, numpys = (int(each.random() * 2**32) for each in (_PYTHONS_GLOBAL, _NUMPYS_GLOBAL))
+        _PYTHONS_GLOBAL.seed(pythons)
+        _NUMPYS_GLOBAL.seed(numpys)
+        self._twins = random.Random(pythons), np.random.RandomState(numpys)
+
+    def _are_in_step(self) -> bool:
+        if self._twins is None:
+            return False
+        pythons, numpys = self._twins
+        if pythons.random() == _PYTHONS_GLOBAL.random() and numpys.random() == _NUMPYS_GLOBAL.random():
+            return True
+        self._twins = None
+        return False
+
+
 @contextlib.contextmanager
 def without_dice(own: Sequence[Generator] = ()) -> Iterator[None]:
     """For the whole run of an exact method, whose answer would hold for only one fall of the dice."""
@@ -110,9 +175,13 @@ def without_dice(own: Sequence[Generator] = ()) -> Iterator[None]:
 
 def _watching(own: Sequence[Generator]) -> Dice:
     # On a side thread, a draw from Python's generator is as likely to be the host program's, unless we have seeded it.
-    is_ours = _IS_SEEDED.get() or threading.current_thread() is threading.main_thread()
+    is_ours = _IS_SEEDED.get() or _is_main_thread()
     pythons = [_PYTHONS_GLOBAL] if is_ours else []
     return Dice([*pythons, _NUMPYS_GLOBAL, *own])
+
+
+def _is_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
 def seed_globals(seed: int) -> None:
@@ -143,6 +212,9 @@ def reseed(generator: Generator, seed: list[int]) -> None:
 def _state(generator: Generator) -> Any:
     if isinstance(generator, random.Random):
         return generator.getstate()
+    # A search on another thread must not take the draws of a `Watch` for its game's.
+    if generator is _NUMPYS_GLOBAL and (resting := _NUMPYS_RESTING_STATES[:1]) and not _is_main_thread():
+        return resting[0]
     if isinstance(generator, np.random.RandomState):
         return generator.get_state(legacy=False)
     return generator.state

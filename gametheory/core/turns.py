@@ -104,6 +104,22 @@ class PlainInTurns(InTurns):
             return InTurns(after, leader)
         return tuple.__new__(PlainInTurns, (after, leader, False, 0))
 
+    def moves(self) -> Sequence[Move]:
+        game, leader, answering, _ = self
+        moves = game.moves(3 - leader if answering else leader)
+        if not len(moves):
+            has_ended(0, len(game.moves(leader if answering else 3 - leader)))
+        return moves
+
+    def chances(self) -> list[tuple[float, InTurns]]:
+        game, leader, answering, _ = self
+        if answering or not (outcomes := chances_of(game)):
+            return []
+        return [
+            (chance, tuple.__new__(PlainInTurns if type(after) is type(game) else InTurns, (after, leader, False, 0)))
+            for chance, after in outcomes
+        ]
+
 
 @compile_methods
 class AtOnce(NamedTuple):
@@ -133,7 +149,7 @@ class AtOnce(NamedTuple):
 
 def unwrapped(position: Position) -> Position:
     """The game inside an `InTurns` or an `AtOnce`. It decides which optional methods there are."""
-    return unwrapped(position.game) if isinstance(position, InTurns | AtOnce) else position
+    return unwrapped(position.game) if isinstance(position, (InTurns, AtOnce)) else position
 
 
 def as_simultaneous(position: Position) -> SimultaneousPosition:

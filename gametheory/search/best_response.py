@@ -7,8 +7,7 @@ import functools
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy
@@ -39,7 +38,7 @@ from gametheory.markov.solver import solve_markov
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import Options, search_turns
 from gametheory.search.budget import TO_THE_END, Budget
-from gametheory.search.opponents import Opponent, Reply, is_cut, position_in
+from gametheory.search.opponents import Opponent, is_cut, position_in
 from gametheory.search.runner import EndlessError
 
 THROWS = 32  # that stand for all the ways in which a game's own dice can fall
@@ -98,6 +97,7 @@ class Responder:
         evaluate = Candidates.of(position).evaluate
         ground = _Ground(
             free=3 - opponents[0].player if len(opponents) == 1 else None,
+            is_wrapped=position_in(game) is not game,
             is_evaluated=evaluate is not None,
             discount=evaluate.discount if isinstance(evaluate, Batched) else 1.0,
             has_dice=throws_dice(position),
@@ -118,7 +118,7 @@ class Responder:
         if not has_usable_key(position_in(game)):
             if not has_usable_key(key_of(position_in(game))):
                 raise GameError(unrecognisable(position_in(game)))
-            facing = replace(facing, ground=ground._replace(merges=True))
+            facing = replace(facing, ground=replace(ground, merges=True))
         return self._from_solution(facing)
 
     def _from_solution(self, facing: "_Facing") -> Response:
@@ -154,10 +154,12 @@ def game_against(opponent: Opponent, walk: MarkovWalk, game: MarkovGame, known: 
     return MarkovGame(mixing @ game.rewards, mixing @ game.transitions, shapes=shapes)
 
 
-class _Ground(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Ground:
     """What holds for a whole search. `merges` says that positions with the same `key()` are played alike."""
 
     free: int | None
+    is_wrapped: bool  # the game is not the user's own position
     is_evaluated: bool
     discount: float  # the evaluator's
     has_dice: bool
@@ -165,15 +167,10 @@ class _Ground(NamedTuple):
     has_memory: bool
 
 
-class _Way(NamedTuple):
-    """One way in which the opponents may move together: their moves by player, and how they are afterwards."""
+_Way: TypeAlias = tuple[float, Move, Move, tuple[Opponent, ...]]
+"""A way in which the opponents may move: its chance, each player's move or `_FREE`, and how they are afterwards."""
 
-    chance: float
-    moves: dict[int, Move]
-    opponents: tuple[Opponent, ...]
-
-    def against(self, move: Move) -> tuple[Move, Move]:
-        return self.moves.get(1, move), self.moves.get(2, move)
+_FREE = object()
 
 
 @dataclass(eq=False, slots=True)
@@ -195,21 +192,30 @@ class _Facing:
         return self.ground.free or 1
 
     def moves(self) -> Sequence[Move]:
-        if not self.turns_left or has_ended(len(self.game.moves(1)), len(self.game.moves(2))):
+        if not self.turns_left:
             return []
-        return self.game.moves(self.ground.free) if self.ground.free else [None]
+        sides, free = (self.game.moves(1), self.game.moves(2)), self.ground.free
+        if has_ended(len(sides[0]), len(sides[1])):
+            return []
+        return sides[free - 1] if free else [None]
 
     def _ways(self) -> list[_Way]:
         if self.ways is None:
-            self.ways = list(map(self._way, product(*(opponent.replies(self.game) for opponent in self.opponents))))
+            ways: list[_Way] = [(1.0, _FREE, _FREE, ())]
+            for opponent in self.opponents:
+                replies, is_first = opponent.replies(self.game), opponent.player == 1
+                ways = [
+                    (
+                        so_far * chance,
+                        move if is_first else one,
+                        two if is_first else move,
+                        (*others, opponent if belief is opponent.belief else opponent._replace(belief=belief)),
+                    )
+                    for so_far, one, two, others in ways
+                    for move, chance, belief in replies
+                ]
+            self.ways = ways
         return self.ways
-
-    def _way(self, replies: Sequence[Reply]) -> _Way:
-        chance, moves, after = 1.0, {}, []
-        for (model, player, _), reply in zip(self.opponents, replies, strict=True):
-            chance, moves[player] = chance * reply.chance, reply.move
-            after.append(Opponent(model, player, reply.belief))
-        return _Way(chance, moves, tuple(after))
 
     def play(self, move: Move) -> "_Facing":
         return _Facing(self.ground, self.game, self.opponents, self.turns_left, self.played, (move,), self._ways())
@@ -217,28 +223,37 @@ class _Facing:
     def reward(self, move: Move) -> float:
         if not hasattr(self.game, "reward"):
             return 0.0
-        paid = sum([way.chance * reward_of(self.game, way.against(move)) for way in self._ways()])
+        paid = sum(
+            chance * reward_of(self.game, (move if one is _FREE else one, move if two is _FREE else two))
+            for chance, one, two, _ in self._ways()
+        )
         return paid * self.ground.discount**self.played
 
     def chances(self) -> list[tuple[float, "_Facing"]]:
         ground, game, left, played = self.ground, self.game, self.turns_left, self.played
         if self.chosen:
-            return [
-                (way.chance * chance, _Facing(ground, after, way.opponents, left - 1, played + 1))
-                for way in self._ways()
-                for chance, after in self._outcomes(way.against(*self.chosen))
-            ]
+            [move], outcomes, left, played = self.chosen, [], left - 1, played + 1
+            for chance, one, two, opponents in self._ways():
+                one, two = move if one is _FREE else one, move if two is _FREE else two
+                if ground.has_dice:
+                    for share, after in self._outcomes((one, two)):
+                        outcomes.append((chance * share, _Facing(ground, after, opponents, left, played)))
+                else:
+                    outcomes.append((chance, _Facing(ground, game.step(one, two), opponents, left, played)))
+            return outcomes
+        if not hasattr(game, "chances"):
+            return []
         if ground.is_evaluated and not left and not isinstance(game, AtOnce):
             return []  # its cell has them all
         return [(chance, _Facing(ground, after, self.opponents, left, played)) for chance, after in chances_of(game)]
 
     def _outcomes(self, moves: tuple[Move, Move]) -> list[tuple[float, SimultaneousPosition]]:
         game, ground = self.game, self.ground
-        if ground.has_dice and isinstance(game, AtOnce):
+        if isinstance(game, AtOnce):
             return [
                 (chance, AtOnce(after)) for chance, after in outcomes_of(game.game, [moves[game.game.player() - 1]])
             ]
-        if ground.has_dice and not (ground.is_evaluated and self.turns_left == 1):
+        if not (ground.is_evaluated and self.turns_left == 1):
             return outcomes_of(game, moves)
         return [(1.0, game.step(*moves))]
 
@@ -249,8 +264,11 @@ class _Facing:
         return game.score() * discount ** max(0, self.played - 1 + is_a_value)
 
     def key(self) -> Hashable:
-        if self.ground.is_evaluated:
+        ground = self.ground
+        if self.chosen:
+            return None  # it is met only by way of the position before it
+        if ground.is_evaluated:
             return self
-        position = key_of(position_in(self.game)) if self.ground.merges else position_in(self.game)
-        memories = self.opponents if self.ground.has_memory else None
-        return position, self.chosen, self.turns_left, self.ground.free, memories
+        position: UsersPosition = position_in(self.game) if ground.is_wrapped else self.game
+        memories = self.opponents if ground.has_memory else None
+        return key_of(position) if ground.merges else position, self.turns_left, ground.free, memories

@@ -100,7 +100,10 @@ class Opponent(NamedTuple):
                 raise IllegalMoveError(
                     f"player {self.player}'s policy chose {reply.move!r}, but the legal moves are {legal}"
                 )
-            replies.append(Reply(legal[index], reply.chance, self.belief if cut else reply.belief))
+            is_ready = legal[index] is reply.move and not cut
+            replies.append(
+                reply if is_ready else Reply(legal[index], reply.chance, self.belief if cut else reply.belief)
+            )
         return replies
 
     def strategy(self, game: SimultaneousPosition) -> Floats:
