@@ -96,8 +96,8 @@ def evenly(position, player):
 
 
 class Tabular:
-    def __init__(self, size):
-        self.table = {(k, k + 1): [0.0, 1.0] for k in range(size)}
+    def __init__(self, size, row=list):
+        self.table = {(k, k + 1): row([0.0, 1.0]) for k in range(size)}
 
     def __call__(self, position, player):
         return max(position.moves(player))
@@ -152,7 +152,14 @@ def main():
     row(f"a new one-turn challenger's game against `nash`, {len(replays[0].moves)} turns", shown(duration))
 
     heading("job", "time")
-    for size in 0, 100_000:
-        row(f"a challenger's game against a bot with {size:,} entries in its table", shown(extra_game(Tabular(size))))
+    large = Tabular(100_000)
+    bots = {
+        "a challenger's game against a bot with no table": Tabular(0),
+        "the same with a dict of 100,000 lists": large,
+        "the same with a dict of 100,000 tuples": Tabular(100_000, tuple),
+        "the same with the lists shared, by `make=`": gt.bot(make=lambda: large),
+    }
+    for job, bot in bots.items():
+        row(job, shown(extra_game(bot)))
     for search, duration in zip(("alphabeta", "mcts"), compiling(), strict=True):
         row(f"compiling Nim for `{search}`, in each new process", shown(duration))

@@ -16,7 +16,7 @@ import sys
 import sysconfig
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Generic, NamedTuple, TypeVar
@@ -24,9 +24,11 @@ from typing import Generic, NamedTuple, TypeVar
 import cloudpickle
 import numpy as np
 
+from gametheory.arena.lookup_tables import LookupTables, StandIn, Table
 from gametheory.core.rng import Generator, can_be_seeded, global_generator, is_global
 
 Thing = TypeVar("Thing")
+InBand = Callable[[pickle.PickleBuffer], bool]
 
 _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 _BUILT_IN = {"gametheory", "numpy", "cloudpickle", *sys.stdlib_module_names}
@@ -55,10 +57,14 @@ class Copier(Generic[Thing]):
     def __init__(self, thing: Thing, shared: Sequence[object] = ()) -> None:
         self._shared, self._spans = shared, list[slice]()
         self._maps = weakref.WeakSet[mmap.mmap]()
-        self._pickled = dumps(thing, shared, self._set_aside)
+        self._tables = LookupTables(lambda kind: not _is_users(kind.__module__) or any(kind is each for each in shared))
+        self._pickled = _dumped(thing, _CopiersPickler(shared, self._set_aside, self._tables))
+        if self._tables.has_shared_rows():
+            self._spans.clear()
+            self._pickled = _dumped(thing, _Pickler(shared, self._set_aside))
 
     def copy(self) -> Copy[Thing]:
-        return loads(self._pickled, self._shared, self._arrays())
+        return loads(self._pickled, self._shared, self._arrays(), self._tables)
 
     @functools.cached_property
     def _file(self) -> io.BufferedRandom:
@@ -85,22 +91,24 @@ class Copier(Generic[Thing]):
         return [memoryview(mapped)[span] for span in self._spans]
 
 
-def dumps(
-    thing: object, shared: Sequence[object] = (), in_band: Callable[[pickle.PickleBuffer], bool] | None = None
-) -> bytes:
-    stream = io.BytesIO()
-    pickler = _Pickler(stream, shared, in_band)
+def dumps(thing: object, shared: Sequence[object] = ()) -> bytes:
+    return _dumped(thing, _Pickler(shared))
+
+
+def _dumped(thing: object, pickler: "_Pickler") -> bytes:
     try:
         pickler.dump((thing, pickler.generators, pickler.libraries))  # those are full by the time they are written
     except Exception as error:  # a user's object may raise anything here
         raise CopyError(str(error)) from error
-    return stream.getvalue()
+    return pickler.stream.getvalue()
 
 
-def loads(pickled: bytes, shared: Sequence[object] = (), arrays: Sequence[memoryview] = ()) -> Copy:
+def loads(
+    pickled: bytes, shared: Sequence[object] = (), arrays: Sequence[memoryview] = (), tables: LookupTables | None = None
+) -> Copy:
     try:
         with _no_collection():
-            thing, generators, libraries = _Unpickler(pickled, shared, arrays).load()
+            thing, generators, libraries = _Unpickler(pickled, shared, arrays, tables).load()
     except Exception as error:
         raise CopyError(repr(error)) from error
     return Copy(thing, generators + _generators_in(libraries))
@@ -123,15 +131,19 @@ class Holdings:
     """
 
     def __init__(self, thing: object, besides: "Holdings | None" = None) -> None:
-        self._lister: _Lister = _Lister()
-        if besides:
-            self._lister.memo = besides._lister.memo
+        self._lister: _Lister = _ListerBesides(besides._met) if besides else _Lister()
         try:
             self._lister.dump(thing)
         except (pickle.PicklingError, RecursionError):
             self._lister.is_built_in = False
         self.objects, self.is_built_in = self._lister.objects, self._lister.is_built_in
         self.generators = self._lister.generators + _generators_in(self._lister.libraries)
+
+    @functools.cached_property
+    def _met(self) -> Container[int]:
+        """The ids of all that it holds."""
+        with _no_collection():
+            return set(self._lister.memo.copy())
 
 
 class _Module:
@@ -143,9 +155,10 @@ class _Module:
 
 class _Pickler(cloudpickle.Pickler):
     def __init__(
-        self, stream: object, shared: Sequence[object], in_band: Callable[[pickle.PickleBuffer], bool] | None
+        self, shared: Sequence[object], in_band: InBand | None = None, stream: io.BytesIO | None = None
     ) -> None:
-        super().__init__(stream, 5, in_band)
+        self.stream = stream or io.BytesIO()
+        super().__init__(self.stream, 5, in_band)
         self.generators: list[Generator] = []
         self._numbers = {id(thing): number for number, thing in enumerate(shared)}
         self.libraries: set[str] = set()
@@ -188,11 +201,20 @@ class _Pickler(cloudpickle.Pickler):
         }
 
 
+class _CopiersPickler(_Pickler):
+    def __init__(self, shared: Sequence[object], in_band: InBand, tables: LookupTables) -> None:
+        self._tables = tables
+        super().__init__(shared, in_band)
+
+    def persistent_id(self, thing: object) -> object:
+        return self._tables.set_aside(thing)
+
+
 class _Lister(_Pickler):
     """Writes nothing, and only takes note of what it is given."""
 
     def __init__(self) -> None:
-        super().__init__(_Nowhere(), (), lambda array: False)
+        super().__init__((), lambda array: False, _Nowhere())
         self.objects: list[object] = []
         self.is_built_in = True
 
@@ -217,19 +239,36 @@ class _Lister(_Pickler):
         return {name: value for name, value in members if not _may_be_a_bot(value)}
 
 
+class _ListerBesides(_Lister):
+    def __init__(self, met: Container[int]) -> None:
+        self._met = met
+        super().__init__()
+
+    def persistent_id(self, thing: object) -> bool | None:
+        return id(thing) in self._met or None
+
+
 def _may_be_a_bot(thing: object) -> bool:
     return "__call__" in dir(thing) if isinstance(thing, type) else callable(thing)
 
 
-class _Nowhere:
-    def write(self, data: bytes) -> None:
-        pass
+class _Nowhere(io.BytesIO):
+    def write(self, data: object) -> int:
+        return 0
 
 
 class _Unpickler(pickle.Unpickler):
-    def __init__(self, pickled: bytes, shared: Sequence[object], arrays: Sequence[memoryview]) -> None:
+    def __init__(
+        self, pickled: bytes, shared: Sequence[object], arrays: Sequence[memoryview], tables: LookupTables | None
+    ) -> None:
         super().__init__(io.BytesIO(pickled), buffers=arrays)
-        self._shared = shared
+        self._shared, self._tables, self._made = shared, tables, dict[int, Table]()
+
+    def persistent_load(self, stand_in: StandIn) -> Table:
+        assert self._tables
+        if stand_in[0] not in self._made:
+            self._made[stand_in[0]] = self._tables.copy(stand_in)
+        return self._made[stand_in[0]]
 
     def find_class(self, module: str, name: str) -> object:
         if (module, name) == (__name__, _shared_object.__name__):
