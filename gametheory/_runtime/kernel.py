@@ -47,8 +47,8 @@ def nonallocating_kernel(function: Function) -> Function:
     return cast(Function, guarded(dispatcher_for(function, allocates=False)))
 
 
-def dispatcher_for(function: Callable[..., object], allocates: bool, inline: bool = False) -> Dispatcher:
-    dispatcher = numba.njit(function, nogil=True, forceinline=inline, **compiler_options(allocates))
+def dispatcher_for(function: Callable[..., object], allocates: bool, inline: bool = False, **more: bool) -> Dispatcher:
+    dispatcher = numba.njit(function, nogil=True, forceinline=inline, **compiler_options(allocates), **more)
     keep_on_disk(dispatcher, functools.partial(_digest, function.__module__), _note_compiling)
     return dispatcher
 
@@ -64,6 +64,16 @@ def helper(function: Function) -> Function:
 def allocating_helper(function: Function) -> Function:
     """A `helper` that may make arrays and lists."""
     return register_jitable(forceinline=True, **compiler_options(allocates=True))(function)
+
+
+def kept_helper(*, allocates: bool) -> Callable[[Function], Function]:
+    """A large `helper` whose arguments hold no position. It is kept on disk, so a user's game need not compile it."""
+
+    def keep(function: Function) -> Function:
+        dispatcher = dispatcher_for(function, allocates, inline=True, no_cpython_wrapper=True)
+        return cast(Function, _standing_for(dispatcher, function))
+
+    return keep
 
 
 def checked_helper(function: Function) -> Function:
@@ -109,7 +119,7 @@ def guarded(dispatcher: Dispatcher) -> Callable[..., object]:
     """What Python should call, going by the annotation of the kernel's result."""
     if _is_returned_without_python(dispatcher.py_func.__annotations__.get("return")):
         return dispatcher
-    return functools.update_wrapper(_GuardedKernel(uninterrupted, dispatcher), dispatcher, updated=())
+    return _standing_for(dispatcher, uninterrupted, dispatcher)
 
 
 def _is_returned_without_python(result: object) -> bool:
@@ -119,13 +129,19 @@ def _is_returned_without_python(result: object) -> bool:
     return result in (None, bool, int, float) or get_origin(result) is Iterator
 
 
-class _GuardedKernel(functools.partial[object]):
-    """Other kernels see only the dispatcher inside."""
+class _StandIn(functools.partial[object]):
+    """What Python calls. Other kernels see only the dispatcher that it stands for."""
+
+    __wrapped__: Dispatcher
 
 
-@typeof_impl.register(_GuardedKernel)
-def _type_of_guarded(wrapper: _GuardedKernel, _: object) -> types.Type:
-    return numba.typeof(wrapper.args[0])
+def _standing_for(dispatcher: Dispatcher, call: Callable[..., object], *arguments: object) -> Callable[..., object]:
+    return functools.update_wrapper(_StandIn(call, *arguments), dispatcher, updated=())
+
+
+@typeof_impl.register(_StandIn)
+def _type_of_stand_in(stand_in: _StandIn, _: object) -> types.Type:
+    return numba.typeof(stand_in.__wrapped__)
 
 
 def _digest(module: str, signature: tuple[types.Type, ...]) -> str | None:

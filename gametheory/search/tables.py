@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametheory._runtime.extensions import compile_methods, fingerprint, scramble
-from gametheory._runtime.kernel import helper
+from gametheory._runtime.kernel import helper, kept_helper
 from gametheory.core.protocols import Move
 
 Entry = tuple[float, float, int, Move]
@@ -79,7 +79,7 @@ def _bucket_of(table: HashTable, code: int) -> int:
     return bucket if bucket < table.counts[_BUCKETS] else bucket & (table.counts[_MASK] >> 1)
 
 
-@helper
+@kept_helper(allocates=False)
 def _recall_at(table: HashTable, code: int, depth: int) -> Entry:
     latest = _recall(table, code)
     if abs(latest[2]) > depth:
@@ -91,7 +91,7 @@ def _recall_at(table: HashTable, code: int, depth: int) -> Entry:
     return latest
 
 
-@helper
+@kept_helper(allocates=False)
 def _remember_at(table: HashTable, code: int, low: float, high: float, depth: int, move: int) -> None:
     for _ in range(1 + table.counts[_BY_DEPTH]):
         _remember(table, code, low, high, depth, move)
@@ -170,7 +170,10 @@ class SizeMeter:
 
 
 class DictTable:
-    """Starts again when it is full. It measures an entry now and then, since a key may hold a whole position."""
+    """Starts again when it is full. It measures an entry now and then, since a key may hold a whole position.
+
+    Nothing is kept under the key None.
+    """
 
     def __init__(self, megabytes: float) -> None:
         self.entries: dict[Hashable, Entry] = {}
@@ -188,6 +191,8 @@ class DictTable:
         return self.entries.get((_AT_DEPTH, key, depth), latest) if self._by_depth else latest
 
     def remember(self, key: Hashable, low: float, high: float, depth: int, move: Move) -> None:
+        if key is None:
+            return
         entry = low, high, depth, move
         if len(self.entries) >= self._next_measure:
             self._make_room((key, entry))

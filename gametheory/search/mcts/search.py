@@ -273,7 +273,8 @@ def _grow_tree(
     if has_dice:
         place = random.integers(2**62, size=1)
         dice = CompiledStream(place) if runner.is_compiled else Stream(place.item())
-    arguments = plan, tree, sizes, random, dice, None if priors is None else Priors(priors), scores
+    chance = None if runner.is_compiled and not runner.features.chance else runner.features.chance
+    arguments = plan, tree, sizes, random, chance, dice, None if priors is None else Priors(priors), scores
     growth = runner.run(simulate, game, arguments, budget, any_time=True, answer=answer)
     if not math.isfinite(tree.means[0]):
         raise fault_error(NOT_A_NUMBER)

@@ -11,7 +11,7 @@ Each move has a weight and a merit. The weights, normalised, are the strategy th
 import math
 from typing import NamedTuple, TypeAlias
 
-from gametheory._runtime.kernel import allocating_helper, helper
+from gametheory._runtime.kernel import helper, kept_helper
 from gametheory.search.mcts.tree import Tree
 from gametheory.search.tables import Table
 
@@ -52,7 +52,7 @@ def even_luck(salt: int, node: int, visits: int) -> tuple[float, float]:
     return place * 0.7548776662466927 % 1, place * 0.5698402909980532 % 1
 
 
-@helper
+@kept_helper(allocates=False)
 def pick(tree: Tree, first: int, count: int, plan: Plan, visits: int, spread: float, luck: float) -> Pick:
     """One of the `count` moves from `first` on.
 
@@ -130,7 +130,7 @@ def _mean_payoff(tree: Tree, first: int, count: int) -> float:
     return payoff / max(1.0, tries)
 
 
-@allocating_helper
+@kept_helper(allocates=True)
 def pretend(
     tree: Tree, table: Table, plan: Plan, path: Path, leaf: int, before: list[tuple[int, float, float]]
 ) -> None:
@@ -157,7 +157,7 @@ def pretend(
     tree.visits[0] += 1
 
 
-@allocating_helper
+@kept_helper(allocates=True)
 def back_up(
     tree: Tree, table: Table, plan: Plan, path: Path, leaf: int, value: float, least: float, most: float
 ) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from gametheory._runtime.kernel import allocating_helper, kernel
+from gametheory._runtime.kernel import allocating_helper, kept_helper, kernel
 from gametheory.core.checks import are_probabilities
 from gametheory.core.compiled import enqueue
 from gametheory.core.protocols import SimultaneousPosition, chances_of, has_ended, key_of, reward_of
@@ -17,7 +17,7 @@ from gametheory.matrix.types import Floats
 from gametheory.search.mcts.guides import Priors
 from gametheory.search.mcts.selection import Path, Pick, Plan, back_up, even_luck, pick, pretend
 from gametheory.search.mcts.tree import Counts, Tree
-from gametheory.search.playouts.playout import AtRandom, OwnDice, draw, play_out, stepped
+from gametheory.search.playouts.playout import AtRandom, Chance, OwnDice, draw, play_out, stepped
 from gametheory.search.runner import ASKING, BAD_CHANCES, DONE, NOT_A_NUMBER, PAUSED, STOP, Control, Features, MoveCheck
 from gametheory.search.tables import Table
 
@@ -63,6 +63,7 @@ def simulate(
     tree: Tree,
     sizes: Counts,
     random: Generator,
+    chance: Chance,
     dice: OwnDice,
     priors: Priors | None,
     values: Floats | None,
@@ -72,7 +73,7 @@ def simulate(
     only_move = Pick(0, 1.0, 1.0)
     path = [(0, only_move, only_move, 0.0)]
     status, count, used, least, most, saw_an_end = PAUSED, 0, 0, math.inf, -math.inf, False
-    has_chance, salt = features.chance, int(random.random() * 2**30)
+    has_chance, salt = chance, int(random.random() * 2**30)
     at_random, sources = AtRandom(True), (random, random, random)
     open_leaves = features.open_leaves and values is None
     leaves, waiting, paths, before = [root][:0], [_Waiting(0, 0, 0.0, 0.0)][:0], path[:0], [(0, 0.0, 0.0)][:0]
@@ -95,7 +96,7 @@ def simulate(
         while node >= 0 and (tree.visits[node] or node == 0) and turns < plan.depth:
             if not tree.is_open[node]:
                 first, m = len(draws), 0
-                if has_chance:
+                if chance is not None and has_chance:
                     draws.extend(chances_of(position))
                 n = len(draws) - first
                 if n == 0:
@@ -106,7 +107,7 @@ def simulate(
                     used, saw_an_end = used + m + n, has_ended(m, n) or saw_an_end
                     if priors is not None:
                         priors.write(tree, position, first, moves[first : first + m], moves[first + m : used])
-                elif not are_probabilities(draws, first):
+                elif chance is not None and not are_probabilities(draws, first):
                     status = BAD_CHANCES
                 tree.is_open[node], tree.first[node], tree.rows[node], tree.cols[node] = 1, first, m, n
             first, m, n, visits = tree.first[node], tree.rows[node], tree.cols[node], tree.visits[node]
@@ -117,7 +118,9 @@ def simulate(
             row_luck, col_luck = even_luck(salt, node, visits)
             row = pick(tree, first, m, plan, visits, spread, row_luck) if m > 1 else only_move
             col = pick(tree, first + m, n, plan, visits, spread, col_luck) if m and n > 1 else only_move
-            i, j = row.move, col.move if m else draw(draws, first, n, random) - first
+            i, j = row.move, col.move
+            if chance is not None and not m:
+                j = draw(draws, first, n, random) - first
             turns += m > 0
             _, _, present, number = table.recall((node, i * n + j), 1)
             if present:
@@ -144,7 +147,7 @@ def simulate(
                 child = stepped(position, moves[first + i], moves[first + m + j], dice)
                 if check is not None:
                     check(position, child)
-                    has_chance |= type(child) is not type(position)
+                    has_chance = has_chance or type(child) is not type(position)
                 if number >= 0:
                     path.append((number, only_move, only_move, 0.0))
                     has_room = used * sizes[MOVE_BYTES] < room
@@ -176,7 +179,7 @@ def simulate(
             status = NOT_A_NUMBER
 
 
-@allocating_helper
+@kept_helper(allocates=True)
 def _finish(
     tree: Tree,
     table: Table,

@@ -35,6 +35,9 @@ _STREAM_LENGTH = 2**40
 Sources: TypeAlias = tuple[Source, Source, Source]
 """Chance's, player 1's and player 2's."""
 
+Chance: TypeAlias = bool | None
+"""Whether to ask for `chances`. None, for a compiled game that has none, spares the compiler all the code for them."""
+
 OwnDice: TypeAlias = Stream | CompiledStream | None
 """What a game that throws its own dice is given. In plain Python it is None for any other game."""
 
@@ -122,7 +125,7 @@ def _compiled_stepped(
 def play_out(
     position: SimultaneousPosition,
     turns: int,
-    has_chance: bool,
+    chance: Chance,
     open_leaves: bool,
     check: MoveCheck,
     policies: Policies,
@@ -136,10 +139,10 @@ def play_out(
     It gives their rewards, the weight of the last, the position after it, and DONE or a fault. Chance after the last
     turn is resolved only with `open_leaves`.
     """
-    total, weight, must_end, throws = 0.0, 1.0, turns == TO_THE_END, 0
+    total, weight, must_end, throws, has_chance = 0.0, 1.0, turns == TO_THE_END, 0, chance
     (first, second), (chance_source, first_source, second_source) = numbers, sources
     while True:
-        if has_chance and (turns or open_leaves):
+        if chance is not None and has_chance and (turns or open_leaves):
             outcomes = chances_of(position)
             if len(outcomes):
                 if not are_probabilities(outcomes, 0):
