@@ -31,7 +31,7 @@ def test_compiled_games_give_plain_minimax(start):
     for depth in range(1, 8):
         expected = gt.minimax(start, depth).value
         assert gt.alphabeta(start, depth).value == gt.alphabeta(start, depth, memory=0.001).value == expected
-    compiled, plain = gt.alphabeta(start, 4, table=False), gt.alphabeta(start, 4, tree=True)
+    compiled, plain = (gt.alphabeta(start, 4, nodes=10**9, table=False, tree=tree) for tree in (False, True))
     assert (compiled.value, compiled.move, compiled.nodes) == (plain.value, plain.move, plain.nodes)
 
 
@@ -241,3 +241,10 @@ def test_a_game_that_cannot_compile_says_where():
 def test_refusals_say_why(search, cause):
     with pytest.raises(gt.GameError, match=cause):
         search()
+
+
+def test_with_no_table_a_shallow_pass_finds_the_move_to_try_first():
+    start = games.duel()
+    deepened, at_once = gt.alphabeta(start, 6, table=False), gt.alphabeta(start, 6, tree=True)
+    assert deepened.value == at_once.value
+    assert deepened.nodes < at_once.nodes

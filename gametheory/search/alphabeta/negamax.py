@@ -130,8 +130,9 @@ def negamax(
         if not known and first == last:
             first, last = end, enqueue(queue, end, child.moves()) if child_depth else end
             if first < last:
-                child_sign = 3.0 - 2.0 * child.player()
-                if abs(child_sign) != 1.0:
+                player = child.player()
+                child_sign = 1.0 if player == 1 else -1.0
+                if player != 1 and player != 2:
                     status = NOT_A_PLAYER
                 if killer_moves:
                     while len(killers) <= ply + 1:
@@ -173,7 +174,7 @@ def negamax(
             if sign == _CHANCE:
                 best, floor = 0.0, first + 0.0  # a chance node keeps where its draws begin here
             else:
-                alpha, beta = (low, high) if sign > 0 else (-high, -low)
+                alpha, beta = (low, high) if sign > 0.0 else (-high, -low)
                 floor, edge, best, choice, end = alpha, beta, -math.inf, queue[first], last
             if ply > MAX_DEPTH:
                 status = TOO_DEEP
@@ -233,8 +234,8 @@ def negamax(
             child_depth, low, high = depth, -math.inf, math.inf
         else:
             move = queue[at]
-            child, child_depth = position.play(move), depth - (depth != TO_THE_END)
-            low, high = (alpha, edge) if sign > 0 else (-edge, -alpha)
+            child, child_depth = position.play(move), depth - 1 if depth != TO_THE_END else depth
+            low, high = (alpha, edge) if sign > 0.0 else (-edge, -alpha)
             extra = reward_of(position, (move,)) - move_cost if has_rewards else -move_cost
             if extra:
                 low, high = _before(low, extra), -_before(-high, -extra)
@@ -254,7 +255,7 @@ def _what_is_proved(best: float, sign: float, alpha: float, beta: float) -> tupl
         return best, best
     least = -math.inf if best <= alpha else best
     most = math.inf if best >= beta else best
-    return (least, most) if sign > 0 else (-most, -least)
+    return (least, most) if sign > 0.0 else (-most, -least)
 
 
 @helper

@@ -313,13 +313,15 @@ def _deepen(runner: Runner, position: TurnPosition, budget: Budget, options: Opt
     scouts = killers and runner.features.keys  # the table makes a move quick to search again
     plan = Pass(0, runner.bound, -runner.bound, runner.bound, options.pruning, options.ordering, killers, scouts)
     refuse_if_hopeless(budget, runner, position, budget.depth, options.pruning)
+    # With no table, a shallow pass only finds the move to try first. That does not pay for a caller's functions.
+    deepens = options.ordering and (runner.features.keys or (runner.features.leaf_moves and not options.tree))
     deepest = None
     with contextlib.suppress(OutOfBudgetError):
-        for depth in budget.depths(deepen=options.ordering and runner.features.keys):
-            if deepest and budget.is_open_ended:
+        for depth in budget.depths(deepens):
+            if deepest and (budget.is_open_ended or not runner.features.keys):
                 # Only a strict gain displaces it, so it stays if it is the fastest win or the slowest loss.
                 plan = plan._replace(has_first_move=True, first_move=deepest.report.move)
-            elif deepest and not deepest.report.saw_a_score and 3 < depth < budget.depth:
+            if deepest and not budget.is_open_ended and not deepest.report.saw_a_score and 3 < depth < budget.depth:
                 continue  # while every estimate is 0, as in a game that scores only its end, a pass teaches nothing
             budget.stage = "" if depth == TO_THE_END else f" depth {depth}"
             recorder = Recorder(options.pruning) if options.tree else None

@@ -62,6 +62,8 @@ class TieBreak:
     def _ties(self, move: Move, budget: Budget) -> bool:
         """Whether `move` has the same value, and did not merely come within the moves' cost of it."""
         runner, depth = Runner(self.position, memory=self.memory), self.depth - (self.depth != TO_THE_END)
-        plan = Pass(depth, runner.bound, -runner.bound, runner.bound)
+        reward = reward_of(self.position, (move,))
+        owed, margin = self.value - reward, 1e-9 * (abs(self.value) + abs(reward))
+        plan = Pass(depth, runner.bound, owed - margin, owed + margin)
         rest = runner.run(negamax, self.position.play(move), (plan, None), budget).value
-        return math.isclose(reward_of(self.position, (move,)) + rest, self.value, rel_tol=1e-13)
+        return math.isclose(reward + rest, self.value, rel_tol=1e-13)

@@ -209,9 +209,8 @@ def induce(
             cell = int(numbers[wanted_at(base, m, n, at)])
             bounds_will_do = cell >= m * n
             cell -= m * n if bounds_will_do else 0
-            i, j = divmod(cell, n)
-            one, two = queue[first + i], queue[first + m + j]
-            child, child_depth = position.step(one, two), depth - (depth != TO_THE_END)
+            one, two = queue[first + cell // n], queue[first + m + cell % n]
+            child, child_depth = position.step(one, two), depth - 1 if depth != TO_THE_END else depth
             extra = reward_of(position, (one, two)) if has_rewards else 0.0
         else:
             extra, child = draws[at]

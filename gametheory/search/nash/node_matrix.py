@@ -37,13 +37,6 @@ class Node(NamedTuple):
     high: Floats
 
 
-class Progress(NamedTuple):
-    """How many cells are `wanted`, or SETTLED with the node's `value`, or NEEDS_CARE."""
-
-    wanted: int
-    value: float
-
-
 @helper
 def node_size(m: int, n: int) -> int:
     return _HEADER + 4 * m * n + 2 * (m + n)
@@ -98,8 +91,8 @@ def bound_cell(numbers: Floats, at: int, m: int, n: int, cell: int, low: float, 
 
 
 @nonallocating_kernel
-def advance_node(numbers: Floats, at: int, m: int, n: int) -> Progress:
-    """Get as far as the known cells allow."""
+def advance_node(numbers: Floats, at: int, m: int, n: int) -> tuple[int, float]:
+    """Get as far as the known cells allow: how many are wanted, or SETTLED with the node's value, or NEEDS_CARE."""
     node = node_at(numbers, at, m, n)
     if node.header[_IS_BOUNDED]:
         _tighten_bounds(node)
@@ -107,19 +100,19 @@ def advance_node(numbers: Floats, at: int, m: int, n: int) -> Progress:
         if not node.header[_IS_SOLVED]:
             count = _want_restricted_game(node)
             if count:
-                return Progress(count, 0.0)
+                return count, 0.0
             value = _solve_restricted_game(node)
             if np.isnan(value):
-                return Progress(NEEDS_CARE, 0.0)
+                return NEEDS_CARE, 0.0
             if not node.header[_IS_LAZY]:
-                return Progress(SETTLED, value)
+                return SETTLED, value
         count = _want_best_responses(node)
         if count:
-            return Progress(count, 0.0)
+            return count, 0.0
         row, upper = _best_response(node, 1, node.payoffs)
         col, lower = _best_response(node, 2, node.payoffs)
         if upper <= lower or (node.members[row] and node.members[m + col]) or not node.header[_IS_LAZY]:
-            return Progress(SETTLED, lower + (upper - lower) / 2)
+            return SETTLED, lower + (upper - lower) / 2
         node.members[row], node.members[m + col], node.header[_IS_SOLVED] = True, True, False
 
 
