@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 
 from gametheory.arena.bots import Bot, BuiltInBot, MadeBot, setting_of
 from gametheory.arena.copies import Copy, Holdings
-from gametheory.arena.models import BotModel, check_can_model, usual_samples
+from gametheory.arena.models import BotModel, check_can_model, questioning, usual_samples
 from gametheory.arena.options import check_names
 from gametheory.arena.players import PARTS, check_parts, draw, over_candidates, surely
 from gametheory.arena.rules import AnyRules, Player, Seat, State
@@ -34,8 +34,9 @@ from gametheory.core.protocols import (
 )
 from gametheory.core.rng import seeded
 from gametheory.errors import GameError, checked_discount, whole_number
-from gametheory.search.best_response import BLANK, THROWS, Belief, Opponent, Responder, is_cut, outcomes_of
+from gametheory.search.best_response import THROWS, Responder, outcomes_of
 from gametheory.search.budget import TO_THE_END, Budget
+from gametheory.search.opponents import BLANK, Belief, Opponent, is_cut
 
 _SAMPLES = 200
 _MOST_POSITIONS, _MOST_SAMPLED_POSITIONS, _MOST_MOVES = 20_000, 1000, 300_000  # in a game that is answered exactly
@@ -203,7 +204,9 @@ class _Study:
         position = as_position(searching.position)
         if is_cut(position):
             position = opponent.joined(cast(SimultaneousPosition, position), alone=True)
-        return surely(searching, self._responder.respond(position, [opponent], self._budget(self._depth)).move())
+        budget = self._budget(self._depth)
+        with questioning(self._model):
+            return surely(searching, self._responder.respond(position, [opponent], budget).move())
 
     def _budget(self, depth: int | None) -> Budget:
         if depth is None and self._is_exact:

@@ -38,13 +38,13 @@ from gametheory.matrix.restricted import restricted_nash
 from gametheory.matrix.solver import solve_batch
 from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import alphabeta as search
-from gametheory.search.best_response import Opponent, has_scripts
 from gametheory.search.budget import Budget
 from gametheory.search.comparison import compare
 from gametheory.search.evaluators import SampledEvaluator
 from gametheory.search.mcts.search import MonteCarloResult
 from gametheory.search.mcts.search import mcts as tree_search
 from gametheory.search.nash.search import NashResult, NashSearch, nash_search
+from gametheory.search.opponents import Opponent, has_scripts
 from gametheory.search.playouts.scripts import script_move
 from gametheory.search.strategies import moves_on_offer
 
@@ -239,16 +239,18 @@ def draw(answer: Answer, seat: Seat[State]) -> Move:
         raise ForfeitError(str(error)) from None
     # A sure move takes no draw, since a game with no dice may only repeat another.
     [move] = strategy.moves if len(strategy) == 1 else seat.random.choices(strategy.moves, strategy.weights)
-    if _is_script_in(answer, move):
+    if _has_scripts(answer) and is_script(move):
         return draw(script_move(move, seat.position, seat.player, seat.random), seat)
     return move
 
 
 def spread(answer: Answer, seat: Seat[State], keeps_scripts: bool) -> list[tuple[Move, float]]:
     """Each move that `draw` may give, with its probability."""
-    moves = []
-    for move, weight in strategy_in(answer).items():
-        if _is_script_in(answer, move) and not keeps_scripts:
+    chosen, moves = strategy_in(answer).items(), []
+    if keeps_scripts or not _has_scripts(answer):
+        return chosen
+    for move, weight in chosen:
+        if is_script(move):
             strategy = strategy_in(script_move(move, seat.position, seat.player, seat.random))
             moves += [(made, weight * chance) for made, chance in strategy.items()]
         else:
@@ -256,8 +258,8 @@ def spread(answer: Answer, seat: Seat[State], keeps_scripts: bool) -> list[tuple
     return moves
 
 
-def _is_script_in(answer: Answer, move: Move) -> bool:
-    return isinstance(answer, Mixed) and answer.are_scripts and is_script(move)
+def _has_scripts(answer: Answer) -> bool:
+    return type(answer) is Mixed and answer.are_scripts
 
 
 def surely(seat: Seat[Position], move: Move) -> Answer:

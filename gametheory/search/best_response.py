@@ -5,196 +5,43 @@ The other player then faces only chance, so alpha-beta finds it. With loops or a
 
 import functools
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import product
-from typing import NamedTuple, Protocol, TypeAlias, cast
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy
 
 from gametheory.core.batched import Batched
-from gametheory.core.candidates import ALL_MOVES, Candidates, own_position
+from gametheory.core.candidates import Candidates, own_position
 from gametheory.core.checks import has_ended
-from gametheory.core.grown_moves import Grower
 from gametheory.core.protocols import (
     Move,
     Position,
     SimultaneousPosition,
     UsersPosition,
     after_moves,
-    as_sequence,
     chances_of,
     has_usable_key,
     is_over,
-    is_script,
     key_of,
-    name_of,
     reward_of,
-    takes_turns,
     throws_dice,
 )
 from gametheory.core.streams import Stream
-from gametheory.core.turns import AtOnce, as_simultaneous, unwrapped
-from gametheory.errors import GameError, IllegalMoveError
+from gametheory.core.turns import AtOnce, as_simultaneous
+from gametheory.errors import GameError
 from gametheory.markov.from_position import MarkovWalk, unrecognisable
 from gametheory.markov.game import MarkovGame
 from gametheory.markov.solution import MarkovSolution
 from gametheory.markov.solver import solve_markov
-from gametheory.matrix.types import Floats, index_of
+from gametheory.matrix.types import Floats
 from gametheory.search.alphabeta.search import Options, search_turns
 from gametheory.search.budget import TO_THE_END, Budget
+from gametheory.search.opponents import Opponent, is_cut, position_in
 from gametheory.search.runner import EndlessError
 
-Memory: TypeAlias = dict[str, object]
-
 THROWS = 32  # that stand for all the ways in which a game's own dice can fall
-
-
-@dataclass(frozen=True)
-class Belief:
-    """What a player may remember, to one who has seen its moves but not its dice.
-
-    `chances` has a digest of each of the `memories`, with its probability. An empty memory's digest is "".
-    """
-
-    chances: tuple[tuple[str, float], ...]
-    memories: tuple[Memory, ...] = field(compare=False)
-
-    @classmethod
-    def mixture(cls, parts: Iterable[tuple[float, "Belief"]]) -> "Belief":
-        """The belief when each of `parts` is as likely as its weight says."""
-        weights: dict[str, float] = {}
-        memories = {}
-        for weight, belief in parts:
-            for (name, chance), memory in zip(belief.chances, belief.memories, strict=True):
-                weights[name], memories[name] = weights.get(name, 0.0) + weight * chance, memory
-        names, total = sorted(weights), sum(weights.values())
-        return cls(tuple((name, weights[name] / total) for name in names), tuple(memories[name] for name in names))
-
-
-BLANK = Belief((("", 1.0),), ({},))
-
-
-class Reply(NamedTuple):
-    """A move, its probability, and the belief once it has been seen."""
-
-    move: Move
-    chance: float
-    belief: Belief = BLANK
-
-
-class Model(Protocol):
-    """How a player plays.
-
-    Attributes:
-        follows_key: Whether it treats positions with the same `key()` alike.
-        uses_memory: Whether its play may depend on how a position was reached.
-    """
-
-    follows_key: bool
-    uses_memory: bool
-
-    def __hash__(self) -> int: ...
-
-    def replies(
-        self, position: UsersPosition, player: int, belief: Belief = BLANK, scripts: Sequence[Move] = ()
-    ) -> list[Reply]:
-        """Its distinct moves. If the player's candidates are `scripts`, a script that it chooses stays a script."""
-
-
-class Opponent(NamedTuple):
-    """`player` follows `model`, and `belief` is what it may remember.
-
-    Over candidates that belief holds at every depth, since a position's candidates cannot depend on the way there.
-    """
-
-    model: Model
-    player: int
-    belief: Belief = BLANK
-
-    def replies(self, game: SimultaneousPosition) -> list[Reply]:
-        """Its replies, each with the game's own object for the move."""
-        legal, position = as_sequence(game.moves(self.player)), _own(game)
-        only_waits = isinstance(game, AtOnce) and position.player() != self.player
-        if only_waits or (len(legal) == 1 and not self.model.uses_memory):
-            return [Reply(legal[0], 1.0, self.belief)]
-        cut = is_cut(game)
-        replies = []
-        for reply in self.model.replies(position, self.player, self.belief, _scripts(legal) if cut else ()):
-            if (index := index_of(legal, reply.move)) is None:
-                raise IllegalMoveError(
-                    f"player {self.player}'s policy chose {reply.move!r}, but the legal moves are {legal}"
-                )
-            replies.append(Reply(legal[index], reply.chance, self.belief if cut else reply.belief))
-        return replies
-
-    def strategy(self, game: SimultaneousPosition) -> Floats:
-        """Its probability for each of its moves."""
-        legal = as_sequence(game.moves(self.player))
-        weights = np.zeros(len(legal))
-        for reply in self.replies(game):
-            weights[index_of(legal, reply.move)] += reply.chance
-        return weights
-
-    def joined(self, game: SimultaneousPosition, alone: bool = False) -> SimultaneousPosition:
-        """`game`, with the moves that it makes added to its candidates, or `alone` in their place."""
-        if (candidates := Candidates.of(game)) is ALL_MOVES or takes_turns(game):
-            return game
-        joined = replace(candidates, moves=_Joined(candidates, self, alone), most=None)
-        return cast(SimultaneousPosition, joined.over(own_position(game)))
-
-
-@dataclass(frozen=True)
-class _Joined:
-    """The move generator of `Opponent.joined`."""
-
-    candidates: Candidates
-    opponent: Opponent
-    alone: bool
-
-    @property
-    def __name__(self) -> str:
-        return name_of(self.candidates.moves) if self.candidates.moves else "the policy"
-
-    def __call__(self, position: UsersPosition, player: int) -> Sequence[Move]:
-        moves = self.candidates.moves_at(position, player)
-        if not len(moves):
-            return moves
-        model, other, belief = self.opponent
-        if player == other:
-            replies = model.replies(position, other, belief, _scripts(moves))
-            return _with([] if self.alone else moves, [reply.move for reply in replies], moves)
-        if isinstance(grower := self.candidates.moves, Grower):
-            replies = model.replies(position, other, belief)
-            chances = np.array([reply.chance for reply in replies])
-            return _with(moves, [grower.respond(position, player, [reply.move for reply in replies], chances)], moves)
-        return moves
-
-
-def _with(moves: Sequence[Move], more: Sequence[Move], like: Sequence[Move]) -> Sequence[Move]:
-    """`moves` and those of `more` that they lack, in an array if the evaluator is used to one `like` that."""
-    joined = [*moves, *(move for move in more if index_of(moves, move) is None)]
-    return np.array(joined) if isinstance(like, np.ndarray) else joined
-
-
-def is_cut(position: Position) -> bool:
-    """Whether it is a game of candidates, and not the whole game."""
-    return Candidates.of(position) is not ALL_MOVES
-
-
-def has_scripts(position: Position) -> bool:
-    """Whether a caller's `moves=` gives whole scripts here."""
-    game = cast(SimultaneousPosition, position)
-    return Candidates.of(game).moves is not None and bool(_scripts([*game.moves(1), *game.moves(2)]))
-
-
-def _scripts(moves: Sequence[Move]) -> list[Move]:
-    return [move for move in moves if is_script(move)]
-
-
-def _own(game: SimultaneousPosition) -> UsersPosition:
-    return own_position(unwrapped(game))
 
 
 def outcomes_of(position: Position, moves: Sequence[Move]) -> list[tuple[float, UsersPosition]]:
@@ -250,6 +97,7 @@ class Responder:
         evaluate = Candidates.of(position).evaluate
         ground = _Ground(
             free=3 - opponents[0].player if len(opponents) == 1 else None,
+            is_wrapped=position_in(game) is not game,
             is_evaluated=evaluate is not None,
             discount=evaluate.discount if isinstance(evaluate, Batched) else 1.0,
             has_dice=throws_dice(position),
@@ -267,10 +115,10 @@ class Responder:
                 self._searches = False
         if ground.is_evaluated:
             raise GameError("evaluate= scores positions at a depth limit, so give a depth and no discount")
-        if not has_usable_key(_own(game)):
-            if not has_usable_key(key_of(_own(game))):
-                raise GameError(unrecognisable(_own(game)))
-            facing = replace(facing, ground=ground._replace(merges=True))
+        if not has_usable_key(position_in(game)):
+            if not has_usable_key(key_of(position_in(game))):
+                raise GameError(unrecognisable(position_in(game)))
+            facing = replace(facing, ground=replace(ground, merges=True))
         return self._from_solution(facing)
 
     def _from_solution(self, facing: "_Facing") -> Response:
@@ -306,10 +154,12 @@ def game_against(opponent: Opponent, walk: MarkovWalk, game: MarkovGame, known: 
     return MarkovGame(mixing @ game.rewards, mixing @ game.transitions, shapes=shapes)
 
 
-class _Ground(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Ground:
     """What holds for a whole search. `merges` says that positions with the same `key()` are played alike."""
 
     free: int | None
+    is_wrapped: bool  # the game is not the user's own position
     is_evaluated: bool
     discount: float  # the evaluator's
     has_dice: bool
@@ -317,15 +167,10 @@ class _Ground(NamedTuple):
     has_memory: bool
 
 
-class _Way(NamedTuple):
-    """One way in which the opponents may move together: their moves by player, and how they are afterwards."""
+_Way: TypeAlias = tuple[float, Move, Move, tuple[Opponent, ...]]
+"""A way in which the opponents may move: its chance, each player's move or `_FREE`, and how they are afterwards."""
 
-    chance: float
-    moves: dict[int, Move]
-    opponents: tuple[Opponent, ...]
-
-    def against(self, move: Move) -> tuple[Move, Move]:
-        return self.moves.get(1, move), self.moves.get(2, move)
+_FREE = object()
 
 
 @dataclass(eq=False, slots=True)
@@ -347,21 +192,30 @@ class _Facing:
         return self.ground.free or 1
 
     def moves(self) -> Sequence[Move]:
-        if not self.turns_left or has_ended(len(self.game.moves(1)), len(self.game.moves(2))):
+        if not self.turns_left:
             return []
-        return self.game.moves(self.ground.free) if self.ground.free else [None]
+        sides, free = (self.game.moves(1), self.game.moves(2)), self.ground.free
+        if has_ended(len(sides[0]), len(sides[1])):
+            return []
+        return sides[free - 1] if free else [None]
 
     def _ways(self) -> list[_Way]:
         if self.ways is None:
-            self.ways = list(map(self._way, product(*(opponent.replies(self.game) for opponent in self.opponents))))
+            ways: list[_Way] = [(1.0, _FREE, _FREE, ())]
+            for opponent in self.opponents:
+                replies, is_first = opponent.replies(self.game), opponent.player == 1
+                ways = [
+                    (
+                        so_far * chance,
+                        move if is_first else one,
+                        two if is_first else move,
+                        (*others, opponent if belief is opponent.belief else opponent._replace(belief=belief)),
+                    )
+                    for so_far, one, two, others in ways
+                    for move, chance, belief in replies
+                ]
+            self.ways = ways
         return self.ways
-
-    def _way(self, replies: Sequence[Reply]) -> _Way:
-        chance, moves, after = 1.0, {}, []
-        for (model, player, _), reply in zip(self.opponents, replies, strict=True):
-            chance, moves[player] = chance * reply.chance, reply.move
-            after.append(Opponent(model, player, reply.belief))
-        return _Way(chance, moves, tuple(after))
 
     def play(self, move: Move) -> "_Facing":
         return _Facing(self.ground, self.game, self.opponents, self.turns_left, self.played, (move,), self._ways())
@@ -369,28 +223,37 @@ class _Facing:
     def reward(self, move: Move) -> float:
         if not hasattr(self.game, "reward"):
             return 0.0
-        paid = sum([way.chance * reward_of(self.game, way.against(move)) for way in self._ways()])
+        paid = sum(
+            chance * reward_of(self.game, (move if one is _FREE else one, move if two is _FREE else two))
+            for chance, one, two, _ in self._ways()
+        )
         return paid * self.ground.discount**self.played
 
     def chances(self) -> list[tuple[float, "_Facing"]]:
         ground, game, left, played = self.ground, self.game, self.turns_left, self.played
         if self.chosen:
-            return [
-                (way.chance * chance, _Facing(ground, after, way.opponents, left - 1, played + 1))
-                for way in self._ways()
-                for chance, after in self._outcomes(way.against(*self.chosen))
-            ]
+            [move], outcomes, left, played = self.chosen, [], left - 1, played + 1
+            for chance, one, two, opponents in self._ways():
+                one, two = move if one is _FREE else one, move if two is _FREE else two
+                if ground.has_dice:
+                    for share, after in self._outcomes((one, two)):
+                        outcomes.append((chance * share, _Facing(ground, after, opponents, left, played)))
+                else:
+                    outcomes.append((chance, _Facing(ground, game.step(one, two), opponents, left, played)))
+            return outcomes
+        if not hasattr(game, "chances"):
+            return []
         if ground.is_evaluated and not left and not isinstance(game, AtOnce):
             return []  # its cell has them all
         return [(chance, _Facing(ground, after, self.opponents, left, played)) for chance, after in chances_of(game)]
 
     def _outcomes(self, moves: tuple[Move, Move]) -> list[tuple[float, SimultaneousPosition]]:
         game, ground = self.game, self.ground
-        if ground.has_dice and isinstance(game, AtOnce):
+        if isinstance(game, AtOnce):
             return [
                 (chance, AtOnce(after)) for chance, after in outcomes_of(game.game, [moves[game.game.player() - 1]])
             ]
-        if ground.has_dice and not (ground.is_evaluated and self.turns_left == 1):
+        if not (ground.is_evaluated and self.turns_left == 1):
             return outcomes_of(game, moves)
         return [(1.0, game.step(*moves))]
 
@@ -401,8 +264,11 @@ class _Facing:
         return game.score() * discount ** max(0, self.played - 1 + is_a_value)
 
     def key(self) -> Hashable:
-        if self.ground.is_evaluated:
+        ground = self.ground
+        if self.chosen:
+            return None  # it is met only by way of the position before it
+        if ground.is_evaluated:
             return self
-        position = key_of(_own(self.game)) if self.ground.merges else _own(self.game)
-        memories = self.opponents if self.ground.has_memory else None
-        return position, self.chosen, self.turns_left, self.ground.free, memories
+        position: UsersPosition = position_in(self.game) if ground.is_wrapped else self.game
+        memories = self.opponents if ground.has_memory else None
+        return key_of(position) if ground.merges else position, self.turns_left, ground.free, memories
