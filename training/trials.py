@@ -18,7 +18,7 @@ from gametheory.planetwars.playouts.model import Model, read_model
 from training.games import random_map
 from training.versions import Version
 
-IDEAS = "pessimism", "replies", "wider", "searched-positions", "imitations-in-training", "imitations-in-playouts"
+IDEAS = "pessimism", "replies", "better-model", "imitations-in-playouts", "imitations-in-training"
 
 _SEARCH = PlayoutSettings(candidates=10, generated=4, turns=10, rounds=((2, 3), (8, 3)), replies=1, pessimism=0)
 _LEADS = 0, 50  # in Elo
@@ -35,19 +35,17 @@ def versions(idea: str, folder: Path) -> tuple[Version, Version]:
     def playing_by(kind: str) -> Version:
         return Version(_SEARCH, OwnParts(model=stages(kind)[0]))
 
-    plain = playing_by("first")
+    plain = playing_by("LeaguePlay")
     match idea:
         case "pessimism":
             return replace(plain, settings=replace(_SEARCH, pessimism=0.5)), plain
         case "replies":
             return replace(plain, settings=replace(_SEARCH, replies=3)), plain
-        case "wider":
-            return playing_by("SelfPlay"), plain
-        case "searched-positions":
-            return playing_by("ValueFit"), playing_by("Sparring")
+        case "better-model":
+            return plain, playing_by("first")
         case "imitations-in-training":
-            return playing_by("Sparring"), playing_by("SelfPlay")
-    opponents = np.stack([model.policy for model in stages("first") * 2 + stages("Imitation")])
+            return playing_by("Sparring"), plain
+    opponents = np.stack([model.policy for model in stages("LeaguePlay") * 2 + stages("Imitation")])
     return replace(plain, parts=plain.parts._replace(opponents=opponents)), plain
 
 
@@ -63,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m training.trials", description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--idea", choices=IDEAS, action="append", help="by default, all")
-    parser.add_argument("--games", type=int, default=100, help="the most in each trial")
+    parser.add_argument("--games", type=int, default=240, help="the most in each trial")
     arguments = parser.parse_args()
     with shelve.open(str(arguments.folder / "trials")) as played:
         for name in arguments.idea or IDEAS:

@@ -149,6 +149,12 @@ def any_lane(_: TypingContext, mask: _Vector) -> Intrinsic:
 
 
 @intrinsic
+def lowest_bit(_: TypingContext, bits: types.Integer) -> Intrinsic:
+    """The place of the lowest bit that is set. One must be."""
+    return types.uint64(bits), lambda context, builder, _, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+@intrinsic
 def total(_: TypingContext, vector: _Vector) -> Intrinsic:
     """The sum of a vector's lanes."""
 

@@ -48,7 +48,7 @@ class PlayoutSettings:
     """How many rows come from the post-mortem's generator, and a third as many columns."""
     turns: int = 16
     """The length of a playout."""
-    rounds: Rounds = (3, 9), (8, 5), (20, 5)
+    rounds: Rounds = (3, 8), (6, 5), (12, 5)
     """In each round, the most playouts that each row gets, and how many rows go on."""
     variety: float = 0.7
     """The temperature of both sides' policy in a playout. With none, a move can rely on one exact sequel."""

@@ -28,7 +28,7 @@ from gametheory.planetwars.playouts.menus import (
     risks,
     withdraw,
 )
-from gametheory.planetwars.playouts.network import feed, squashed
+from gametheory.planetwars.playouts.network import feed_sparse, squashed
 from gametheory.planetwars.playouts.observation import Neighbourhood
 from gametheory.planetwars.playouts.safety import (
     CURRENT,
@@ -122,7 +122,7 @@ def _offer_targets(
                 is_safest=squashed(timing, 1),
             )
             network = option["network"]
-            units = feed(
+            units = feed_sparse(
                 load_wide(scratch.overview_units, (network,)), mover.weights, network, TARGET_ROW, mover.planets[p]
             )
             rate(option, mover, units, details, mover.bias[timing, p])
@@ -170,7 +170,7 @@ def _choose_size(
     cover = min(need + max(0, threat), supply)
     # The least that can do, enough whatever the enemy sends, and all that can come.
     amounts, size = (need, cover, supply), open_menu(scratch.sizes, mover, network, p)
-    shared = feed(load_wide(scratch.overview_units, (network,)), weights, network, TARGET_ROW, mover.planets[p])
+    shared = feed_sparse(load_wide(scratch.overview_units, (network,)), weights, network, TARGET_ROW, mover.planets[p])
     for variant in range(len(amounts)):
         ships = amounts[variant]
         if ships <= 0 or (variant > 0 and ships == amounts[variant - 1]):
@@ -196,7 +196,7 @@ def _choose_size(
             earlier_orders=squashed(earlier, 2),
         )
         bias = mover.bias[timing, p] + (mover.bias[SEND_MORE, p] if ships == supply else 0)
-        units = feed(shared, weights, network, SOURCE_ROW, mover.planets[source])
+        units = feed_sparse(shared, weights, network, SOURCE_ROW, mover.planets[source])
         describe(scratch.sizes[size], network, p, source, variant)
         rate(
             scratch.sizes[size],

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gametheory._runtime.kernel import helper, nonallocating_kernel
-from gametheory._runtime.lanes import Lanes, load_wide, store, total
+from gametheory._runtime.lanes import Lanes, load_wide, lowest_bit, store, total
 from gametheory.planetwars.playouts.features import DEEPER_LAYER, HEAD, OVERVIEW_INPUTS, PLANET_LAYER
 from gametheory.planetwars.rules.arrays import Float32s
 
@@ -34,6 +34,18 @@ def feed(units: Lanes, weights: Weights, network: int, row: int, inputs: Float32
 
 
 @helper
+def feed_sparse(units: Lanes, weights: Weights, network: int, row: int, inputs: Float32s) -> Lanes:
+    """As `feed`, for up to 64 inputs of which many are 0. A branch on each would often be mispredicted."""
+    bits = 0
+    for k in range(len(inputs)):
+        bits |= (inputs[k] != 0) << k
+    while bits:
+        place, bits = lowest_bit(bits), bits & (bits - 1)
+        units += load_wide(weights, (np.uint64(network), np.uint64(row) + place)) * inputs[place]
+    return units
+
+
+@helper
 def output(units: Lanes, weights: Weights, network: int) -> float:
     return total(max(units, 0) * load_wide(weights, (network, weights.shape[1] - 1)))
 
@@ -53,10 +65,10 @@ def _standing(weights: Weights, overview: Float32s, planets: Float32s, count: in
     """`hidden` has a row for each planet's units, and one more for their sum."""
     shared = begin(weights, PLANET_LAYER, overview)
     for p in range(count):
-        store(hidden, (p,), max(feed(shared, weights, PLANET_LAYER, OVERVIEW_INPUTS, planets[p]), 0))
+        store(hidden, (p,), max(feed_sparse(shared, weights, PLANET_LAYER, OVERVIEW_INPUTS, planets[p]), 0))
     shared = begin(weights, DEEPER_LAYER, overview)
     store(hidden, (count,), shared * 0)
     for p in range(count):
-        units = max(feed(shared, weights, DEEPER_LAYER, OVERVIEW_INPUTS, hidden[p]), 0)
+        units = max(feed_sparse(shared, weights, DEEPER_LAYER, OVERVIEW_INPUTS, hidden[p]), 0)
         store(hidden, (count,), load_wide(hidden, (count,)) + units * PLANET_SHARE)
     return output(feed(begin(weights, HEAD, overview), weights, HEAD, OVERVIEW_INPUTS, hidden[count]), weights, HEAD)

@@ -19,7 +19,7 @@ from gametheory.planetwars.playouts.menus import (
     rate,
     risks,
 )
-from gametheory.planetwars.playouts.network import feed, squashed
+from gametheory.planetwars.playouts.network import feed_sparse, squashed
 from gametheory.planetwars.playouts.observation import Neighbourhood
 from gametheory.planetwars.playouts.safety import (
     CURRENT,
@@ -55,7 +55,7 @@ def redistribute(
     shared = load_wide(scratch.overview_units, (ROUTE,))
     for p in range(planets):
         if timeline.likely_owner[LAST, p] == side + 1:
-            store(scratch.planet_units, (p,), feed(shared, mover.weights, ROUTE, TARGET_ROW, mover.planets[p]))
+            store(scratch.planet_units, (p,), feed_sparse(shared, mover.weights, ROUTE, TARGET_ROW, mover.planets[p]))
     for source in range(planets):
         ships = int(np.int64(timeline.spare[side, source, FAR]))
         if ships <= 0:
@@ -83,7 +83,7 @@ def _choose_route(
     """Where the spare ships go, which is the source itself if they stay."""
     side, menu, size = mover.side, scratch.menu, open_menu(scratch.menu, mover, ROUTE, source)
     nothing = load_wide(scratch.overview_units, (ROUTE,)) * 0
-    from_here = feed(nothing, mover.weights, ROUTE, SOURCE_ROW, mover.planets[source])
+    from_here = feed_sparse(nothing, mover.weights, ROUTE, SOURCE_ROW, mover.planets[source])
     for k in range(start.nearest.shape[1]):
         p = start.nearest[source, k]
         trip = start.distance[source, p]
@@ -126,8 +126,8 @@ def _choose_size(
     """Send all the spare ships, those whose leaving exposes nothing, or none. Return how many, and the safety after."""
     side, weights, trip = mover.side, mover.weights, start.distance[source, target]
     units = load_wide(scratch.overview_units, (ROUTE_SIZE,))
-    units = feed(units, weights, ROUTE_SIZE, TARGET_ROW, mover.planets[target])
-    units = feed(units, weights, ROUTE_SIZE, SOURCE_ROW, mover.planets[source])
+    units = feed_sparse(units, weights, ROUTE_SIZE, TARGET_ROW, mover.planets[target])
+    units = feed_sparse(units, weights, ROUTE_SIZE, SOURCE_ROW, mover.planets[source])
     size, ships, after = open_menu(scratch.sizes, mover, ROUTE_SIZE, source), spare, safety
     while True:
         put_on_trial(start, leads, source, target, trip, ships, ships, 0)
