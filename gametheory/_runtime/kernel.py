@@ -91,9 +91,9 @@ def interpreted(function: Function) -> Function:
     return inspect.unwrap(function)
 
 
-def is_ours(cls: type) -> bool:
-    """Whether `cls` is defined in this package."""
-    return cls.__module__.startswith("gametheory.")
+def is_ours(definition: object) -> bool:
+    """Whether a class or a function is defined in this package."""
+    return definition.__module__.startswith("gametheory.")
 
 
 def uninterrupted(call: Callable[..., Result], *arguments: object) -> Result:

@@ -104,6 +104,8 @@ def facts_of(position: Position) -> Facts:
     counts = [len(moves) for moves in moves_by_mover(position)]
     if has_ended(counts[0], counts[-1]):
         return Facts([], counts, 0, checked_number("score", position.score()))
+    if offers(position, "is_over") and position.is_over():
+        raise GameError("is_over() is true, but moves() still lists moves: it must return [] once the game is over")
     if len(counts) == 2:
         return Facts([], counts, 0, None)
     if (player := cast(TurnPosition, position).player()) not in (1, 2):

@@ -10,6 +10,7 @@ import io
 import math
 import pickle
 import random
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -28,6 +29,7 @@ from gametheory.core.checks import (
     check_order,
     checked_chances,
     facts_of,
+    is_number,
     not_new,
     refuse_to_peek,
 )
@@ -151,8 +153,9 @@ class Trial:
                 self._play(turns)
                 self._repeat()
             yield
-        except Exception:
+        except Exception as error:
             self._ask_again()
+            self._check_estimates(error)
             raise
         self._ask_again()
 
@@ -170,6 +173,17 @@ class Trial:
         if self._start is self._root and self._lists_moves:
             for position, _ in self._asked:
                 check_order(position, ASKS_FOR_ORDER if position is self._root else 1)
+
+    def _check_estimates(self, error: Exception) -> None:
+        """Only a search that stops before the end needs them, so they are blamed once our own arithmetic has failed."""
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        if isinstance(error, TypeError) and frame.f_globals.get("__name__", "").startswith("gametheory.search"):
+            for position, _ in self._asked[1:]:
+                if has_method(position, "score") and not is_number(score := position.score()):
+                    raise GameError(
+                        f"score() must return one number, player 1's payoff: it returned {score!r:.100}. "
+                        "An unfinished position needs one too, so return 0 if you have no estimate"
+                    ) from None
 
     def _play(self, most_turns: int) -> None:
         draw, bound = random.Random(0), bound_of(self._start)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gametheory._runtime.kernel import is_ours
 from gametheory.core.batched import Batched
 from gametheory.core.candidates import ALL_MOVES, Candidates
 from gametheory.core.candidates import own_position as own_position
@@ -18,9 +19,12 @@ from gametheory.core.protocols import (
     UsersPosition,
     has_method,
     is_simultaneous,
+    name_of,
     offers,
 )
 from gametheory.errors import GameError, whole_number
+
+_EVALUATOR_MAKERS = "playouts", "network"
 
 
 def as_position(
@@ -45,6 +49,8 @@ def candidates_for(
     for name, function in ("moves", moves), ("evaluate", evaluate):
         if function is not None and not callable(function):
             raise GameError(f"{name} must be a function, not {function!r:.100}; help(gt.compare) gives its arguments")
+    if getattr(evaluate, "__qualname__", None) in _EVALUATOR_MAKERS and is_ours(evaluate):
+        raise GameError(f"{name_of(evaluate)} makes an evaluator, so call it: add () after its name in evaluate=")
     if isinstance(position, type):
         raise GameError(f"{position.__name__} is not a position: it is a class, so call it to make one")
     refuse_to_peek(position)

@@ -80,6 +80,8 @@ def check_game(state: UsersPosition, games: int = 20, *, seed: int = 0) -> Repor
             problem = str(error) if isinstance(error, GameError) else f"{_culprit(error)}() failed: {error!r}"
             where = f"After the moves {history[-12:]}" if history else "At the start"
             problems.setdefault(problem.partition(":")[0], f"{where}, {problem}.")
+            if len(history) >= MAX_DEPTH:  # another endless game would take as long, and show no more
+                break
     if not problems and is_compiled(unwrapped(state)) and not (offers(state, "information") or throws_dice(state)):
         return Report(list(_compiled_problems(state)), checker.positions)
     return Report(list(problems.values()), checker.positions)
