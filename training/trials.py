@@ -18,7 +18,7 @@ from gametheory.planetwars.playouts.model import Model, read_model
 from training.games import random_map
 from training.versions import Version
 
-IDEAS = "pessimism", "replies", "better-model", "imitations-in-playouts", "imitations-in-training"
+IDEAS = "pessimism", "replies", "wider", "searched-positions", "imitations-in-playouts", "imitations-in-training"
 
 _SEARCH = PlayoutSettings(candidates=10, generated=4, turns=10, rounds=((2, 3), (8, 3)), replies=1, pessimism=0)
 _LEADS = 0, 50  # in Elo
@@ -35,17 +35,19 @@ def versions(idea: str, folder: Path) -> tuple[Version, Version]:
     def playing_by(kind: str) -> Version:
         return Version(_SEARCH, OwnParts(model=stages(kind)[0]))
 
-    plain = playing_by("LeaguePlay")
+    plain = playing_by("Widening")
     match idea:
         case "pessimism":
             return replace(plain, settings=replace(_SEARCH, pessimism=0.5)), plain
         case "replies":
             return replace(plain, settings=replace(_SEARCH, replies=3)), plain
-        case "better-model":
+        case "wider":
             return plain, playing_by("first")
+        case "searched-positions":
+            return playing_by("LeaguePlay"), plain
         case "imitations-in-training":
             return playing_by("Sparring"), plain
-    opponents = np.stack([model.policy for model in stages("LeaguePlay") * 2 + stages("Imitation")])
+    opponents = np.stack([model.policy for model in stages("Widening") * 2 + stages("Imitation")])
     return replace(plain, parts=plain.parts._replace(opponents=opponents)), plain
 
 
