@@ -52,10 +52,15 @@ def versions(idea: str, folder: Path) -> tuple[Version, Version]:
 
 
 def half_points(new: Version, old: Version, game: int) -> int:
-    """What `new` earns in an opening, as judged by long playouts with the older model."""
+    """What `new` earns in an opening, by long playouts with both versions' models.
+
+    A search makes positions that its own model likes, so one model alone would favour its version.
+    """
     start = random_map(np.random.default_rng([game, 1]))
     last = gt.play_game(new, old, start, seed=game, turns=_TURNS)[-1]
-    expected = Playouts(turns=25, model=old.parts.model, samples=24)(last, [[]], [[]]).item()
+    expected = np.mean(
+        [Playouts(turns=25, model=each.parts.model, samples=24)(last, [[]], [[]]) for each in (new, old)]
+    )
     return 1 if abs(expected) < _EVEN else 1 + int(np.sign(expected))
 
 

@@ -54,7 +54,7 @@ class PlayoutSettings:
     """The temperature of both sides' policy in a playout. With none, a move can rely on one exact sequel."""
     replies: int = 1
     """How many ways the opponent tries to play the two turns after a cell's moves. It takes its best."""
-    pessimism: float = 0.5
+    pessimism: float = 0.0
     """The weight of a row's worst column in the final choice. The rest goes to its mean."""
     fitted: bool = True
     """Judge playouts by the value network, and not by ships and growth alone."""
