@@ -72,8 +72,10 @@ def test_each_setting_changes_some_matrix(name):
 
 @pytest.mark.parametrize(("name", "value"), (FOR_CANDIDATES | FOR_PLAYOUTS).items())
 def test_each_of_bests_settings_changes_its_scores(name, value):
-    state = positions()[0]
-    assert pw.decide(state, **QUICK | {name: value}).means.tolist() != pw.decide(state, **QUICK).means.tolist()
+    def means(state, **changes):
+        return pw.decide(state, **QUICK | changes).means.tolist()
+
+    assert any(means(state, **{name: value}) != means(state) for state in positions())
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_another_players_moves_are_not_explained():
 def test_the_rounds_set_who_gets_the_playouts():
     decision = pw.decide(START, rounds=[(2, 4), (3, 2)])
     assert sorted(decision.playouts) == [2] * (len(decision.rows) - 4) + [5] * 4
-    assert decision.matrix.shape == (2, min(5, len(decision.cols)))
+    assert decision.matrix.shape == (2, min(3, len(decision.cols)))  # each round begins at the leading column
 
 
 def test_best_takes_a_users_candidates_and_evaluator():

@@ -160,7 +160,7 @@ def test_a_policy_need_not_fill_a_vector(tmp_path):
         (lambda saved: saved["value"].update(luck=[0]), "unknown row 'luck'"),
         (lambda saved: saved["value"]["head.output"].pop(), "'head.output' differ in length"),
         (lambda saved: saved["value"].update({"head.output": [float("nan")] * UNITS}), "not a list of finite numbers"),
-        (lambda saved: saved.update(policy={k: v * 9 for k, v in saved["policy"].items()}), "288 units"),
+        (lambda saved: saved.update(policy={k: v * 9 for k, v in saved["policy"].items()}), f"{9 * UNITS} units"),
     ],
 )
 def test_a_model_that_does_not_match_the_code_is_refused(tmp_path, edit, message):

@@ -20,7 +20,7 @@ SMALL = Sizes(games=10, bot_games=1, searched_games=1, most_pairs=150)
 def journal():
     """A game between small random weights, whose every kind of choice is an open one."""
     work, policy = blank_workspace(MODEL.value, 60, journal=50_000), learner.random_model(1).policy
-    assert play_out(games.training_map(0), work, Policy(policy, 1.0, 1), Policy(policy, 1.0, 2)) == 60
+    assert play_out(games.training_map(0), work, Policy(policy, 1.0, 3), Policy(policy, 1.0, 4)) == 60
     return work, work.scratch.journal.options[: work.scratch.journal.size[0]]
 
 

@@ -74,9 +74,9 @@ def _runs(saved: dict[str, list[dict]]) -> tuple[Run, ...]:
 
 
 def _width(rows: object) -> int:
-    """How many units the value network has in a layer."""
-    output = rows.get("head.output") if isinstance(rows, dict) else None
-    return min(len(output), UNITS) if isinstance(output, list) else UNITS
+    """The value network's. Its head has a row for each unit."""
+    units = sum(name.startswith("head.unit_") for name in rows) if isinstance(rows, dict) else 0
+    return min(units, UNITS)
 
 
 def _weights(rows: object, part: str, places: _Rows, shape: tuple[int, int, int]) -> Weights:
