@@ -60,6 +60,8 @@ class PlayoutSettings:
     """Judge playouts by the value network, and not by ships and growth alone."""
     static: float = 0.1
     """The most that a row loses for scoring badly by the post-mortem's evaluation, whose errors are different."""
+    habit: float = 0.0
+    """What the policy's own move gains, since the value network knows the positions that it leads to best."""
     settled: float = 0.985
     """Once either side's chance of winning is above this, it only weighs the policy's move against the generator's."""
 
@@ -205,6 +207,7 @@ class _Cells:
         self._simulator, self._shape = evaluator.simulator(rows.forecast.state, *now), (len(rows), len(cols))
         static = rows.forecast.payoffs(rows.plans, WAIT, ranker=1)[:, 0]
         self._bonus = settings.static * np.tanh((static - static.max()) / _STATIC_SCALE)
+        self._bonus[0] += settings.habit
         self._is_fitted, self._draw = settings.fitted, draw
 
     def without_blunders(self) -> Ints:
