@@ -24,18 +24,33 @@ from training.versions import Version
 
 Factors = dict[str, tuple[object, object]]
 
-SETTINGS: Factors = {
-    "candidates": (10, 22),
-    "generated": (2, 8),
-    "turns": (8, 16),
-    "rounds": (((2, 4), (4, 3)), ((3, 6), (9, 4))),
-    "variety": (0.4, 1.0),
-    "pessimism": (0.0, 0.5),
-    "static": (0.02, 0.3),
-    "habit": (0.0, 0.06),
-}
+# Each round starts from what the one before it favoured.
+ROUNDS: list[Factors] = [
+    {
+        "candidates": (10, 22),
+        "generated": (2, 8),
+        "turns": (8, 16),
+        "rounds": (((2, 4), (4, 3)), ((3, 6), (9, 4))),
+        "variety": (0.4, 1.0),
+        "pessimism": (0.0, 0.5),
+        "static": (0.02, 0.3),
+        "habit": (0.0, 0.06),
+    },
+    {
+        "candidates": (8, 16),
+        "generated": (2, 6),
+        "turns": (4, 9),
+        "rounds": (((3, 4), (6, 3)), ((8, 6), (24, 4))),
+        "variety": (0.9, 1.5),
+        "pessimism": (0.0, 0.5),
+        "static": (0.2, 0.7),
+        "habit": (0.03, 0.1),
+        "replies": (1, 2),
+    },
+]
 OPPONENTS = "postmortem:planets=0", "maximin"  # without its opening search, `postmortem` is ten times as fast
 _DECIDED, _TURNS = 0.97, 40
+_MAPS_A_ROUND = 10_000
 
 
 def score(version: Version, judges: list[Model], number: int) -> float:
@@ -72,17 +87,19 @@ def effects(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training.tuning", description=__doc__)
     parser.add_argument("model", type=Path, help="the first level of the factor `model`; the second is the shipped one")
+    parser.add_argument("--round", type=int, choices=range(1, len(ROUNDS) + 1), default=1)
     parser.add_argument("--maps", type=int, default=1200)
     parser.add_argument("--store", type=Path, default=Path(__file__).with_name("work") / "tuning")
     arguments = parser.parse_args()
     arguments.store.parent.mkdir(exist_ok=True)
-    play = partial(play_map, SETTINGS, [read_model(arguments.model), shipped_model()])
+    play = partial(play_map, ROUNDS[arguments.round - 1], [read_model(arguments.model), shipped_model()])
+    maps = range((arguments.round - 1) * _MAPS_A_ROUND, arguments.round * _MAPS_A_ROUND)[: arguments.maps]
     with shelve.open(str(arguments.store)) as played, ProcessPoolExecutor() as pool:
-        left = [number for number in range(arguments.maps) if str(number) not in played]
+        left = [number for number in maps if str(number) not in played]
         for number, rows in zip(tqdm(left, disable=None), pool.map(play, left), strict=True):
             played[str(number)] = rows
             played.sync()
-        pairs = [played[str(number)] for number in range(arguments.maps)]
+        pairs = [played[str(number)] for number in maps]
     first, second = (pd.DataFrame(games) for games in zip(*pairs, strict=True))
     print(f"{2 * len(pairs)} games, with a mean score of {(first.score + second.score).mean() / 2:.1%}")
     print((100 * effects(first, second)).round(1).to_string())

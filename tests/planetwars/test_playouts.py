@@ -124,7 +124,7 @@ def test_a_large_fleet_at_the_edge_of_the_window_is_a_lead():
 
 @pytest.mark.parametrize(
     "bad",
-    [{"candidates": 1}, {"turns": 0}, {"variety": 2}, {"fitted": "yes"}, {"rounds": (4, 8)}, {"rounds": [(0, 1)]}],
+    [{"candidates": 1}, {"turns": 0}, {"variety": -1}, {"fitted": "yes"}, {"rounds": (4, 8)}, {"rounds": [(0, 1)]}],
 )
 def test_bad_settings_are_named(bad):
     with pytest.raises(gt.GameError, match=next(iter(bad))):

@@ -66,7 +66,7 @@ def playouts(
         samples: How many playouts to spend on a matrix, in all. By default 8 a cell, and at least 1,200.
         seed: The same seed gives the same result, on any number of cores.
         turns: The length of a playout. With 30 turns or fewer left, it goes to the end of the game.
-        variety: The policy's temperature, from 0 to 1. At 0 it always makes its likeliest choice.
+        variety: The policy's temperature, from 0 to 10. At 0 it always makes its likeliest choice.
         replies: Above 1, player 2 tries that many ways to play the next two turns, and takes its best. That makes the
             cells pessimistic for player 1.
         seconds, tolerance, workers, scheduler: As for `gt.estimate`.
@@ -112,8 +112,8 @@ class Playouts(SampledEvaluator):
         super().__post_init__()
         whole_number("turns", self.turns, 1, 200)
         whole_number("replies", self.replies, 1, 100)
-        if not (is_number(self.variety) and 0 <= self.variety <= 1):
-            raise GameError(f"variety must be from 0 to 1, not {self.variety!r}")
+        if not (is_number(self.variety) and 0 <= self.variety <= 10):
+            raise GameError(f"variety must be from 0 to 10, not {self.variety!r}")
 
     def hints(self, position: Position, rows: Sequence[MoveLike], cols: Sequence[MoveLike]) -> Hints:
         return Hints(bound=1.0, shares_luck=True)
