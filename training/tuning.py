@@ -34,7 +34,7 @@ ROUNDS: list[Factors] = [
         "variety": (0.4, 1.0),
         "pessimism": (0.0, 0.5),
         "static": (0.02, 0.3),
-        "habit": (0.0, 0.06),
+        "prior": (0.0, 0.06),
     },
     {
         "candidates": (8, 16),
@@ -44,8 +44,9 @@ ROUNDS: list[Factors] = [
         "variety": (0.9, 1.5),
         "pessimism": (0.0, 0.5),
         "static": (0.2, 0.7),
-        "habit": (0.03, 0.1),
+        "prior": (0.03, 0.1),
         "replies": (1, 2),
+        "caution": (0.0, 0.4),
     },
 ]
 OPPONENTS = "postmortem:planets=0", "maximin"  # without its opening search, `postmortem` is ten times as fast

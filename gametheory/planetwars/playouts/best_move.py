@@ -60,8 +60,10 @@ class PlayoutSettings:
     """Judge playouts by the value network, and not by ships and growth alone."""
     static: float = 0.1
     """The most that a row loses for scoring badly by the post-mortem's evaluation, whose errors are different."""
-    habit: float = 0.0
-    """What the policy's own move gains, since the value network knows the positions that it leads to best."""
+    caution: float = 0.0
+    """The most that a row loses for scoring badly against its worst column, by that evaluation."""
+    prior: float = 0.0
+    """The head start of the policy's own move, so that a lucky playout is not enough to overrule it."""
     settled: float = 0.985
     """Once either side's chance of winning is above this, it only weighs the policy's move against the generator's."""
 
@@ -207,7 +209,9 @@ class _Cells:
         self._simulator, self._shape = evaluator.simulator(rows.forecast.state, *now), (len(rows), len(cols))
         static = rows.forecast.payoffs(rows.plans, WAIT, ranker=1)[:, 0]
         self._bonus = settings.static * np.tanh((static - static.max()) / _STATIC_SCALE)
-        self._bonus[0] += settings.habit
+        worst = rows.forecast.payoffs(rows.plans, cols.plans).min(axis=1)
+        self._bonus += settings.caution * np.tanh((worst - worst.max()) / _STATIC_SCALE)
+        self._bonus[0] += settings.prior
         self._is_fitted, self._draw = settings.fitted, draw
 
     def without_blunders(self) -> Ints:
