@@ -46,7 +46,18 @@ ROUNDS: list[Factors] = [
         "static": (0.2, 0.7),
         "prior": (0.03, 0.1),
         "replies": (1, 2),
-        "caution": (0.0, 0.4),
+    },
+    {
+        "candidates": (10, 16),
+        "generated": (2, 6),
+        "turns": (6, 10),
+        "rounds": (((3, 5), (8, 3)), ((6, 6), (18, 4))),
+        "variety": (1.3, 2.4),
+        "static": (0.1, 0.35),
+        "prior": (0.02, 0.08),
+        "opponent_variety": (1.0, 2.2),
+        "material": (0.05, 0.3),
+        "blunder": (0.06, 0.5),
     },
 ]
 OPPONENTS = "postmortem:planets=0", "maximin"  # without its opening search, `postmortem` is ten times as fast

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from gametheory.planetwars.playouts.features import DEEPER_LAYER, OVERVIEW_INPUTS, UNITS
@@ -9,7 +10,7 @@ from gametheory.planetwars.playouts.proposals import orders_for_now
 
 torch = pytest.importorskip("torch", reason="training needs the extra `training`")
 
-from training import games, imitation, learner, schedule, stages, value  # noqa: E402
+from training import games, imitation, learner, schedule, stages, tuning, value  # noqa: E402
 from training.league import League, Sizes  # noqa: E402
 
 MODEL = shipped_model()
@@ -100,3 +101,14 @@ def test_imitation_credits_the_draws_that_are_like_the_bots_move():
     for _ in range(25):
         pupil.step(0.01, games.Choices(*games.joined(imitation.lesson(x, pupil.model, work, rng) for x in waits)), None)
     assert gap() < before / 2
+
+
+def test_tuning_finds_each_factors_gain_whatever_the_maps_luck():
+    rng, gains = np.random.default_rng(0), {"helps": 0.05, "idle": 0.0, "hurts": -0.1}
+    levels, luck = pd.DataFrame(rng.integers(2, size=(400, 3)), columns=list(gains)), rng.normal(0, 10, 400)
+    first, second = (
+        side.assign(score=luck + side @ pd.Series(gains) + rng.normal(0, 0.1, 400)) for side in (levels, 1 - levels)
+    )
+    found = tuning.effects(first, second)
+    assert found.gain.to_dict() == pytest.approx(gains, abs=0.02)
+    assert found.margin.tolist() == pytest.approx([1.96 * 0.1 * np.sqrt(2 / 400)] * 3, rel=0.1)

@@ -60,8 +60,12 @@ class PlayoutSettings:
     """Judge playouts by the value network, and not by ships and growth alone."""
     static: float = 0.1
     """The most that a row loses for scoring badly by the post-mortem's evaluation, whose errors are different."""
-    caution: float = 0.0
-    """The most that a row loses for scoring badly against its worst column, by that evaluation."""
+    opponent_variety: float | None = None
+    """The temperature of the opponent's policy, if it differs."""
+    material: float = MATERIAL_WEIGHT
+    """The weight of the lead in ships and growth."""
+    blunder: float = _BLUNDER
+    """A column is dropped if it loses the opponent this much."""
     prior: float = 0.0
     """The head start of the policy's own move, so that a lucky playout is not enough to overrule it."""
     settled: float = 0.985
@@ -204,15 +208,15 @@ class _Cells:
     def __init__(
         self, rows: Moves, cols: Moves, settings: PlayoutSettings, parts: OwnParts, draw: random.Random
     ) -> None:
-        evaluator = Playouts(settings.turns, settings.variety, settings.replies, parts.model, parts.opponents)
+        evaluator = Playouts(
+            settings.turns, settings.variety, settings.replies, parts.model, parts.opponents, settings.opponent_variety
+        )
         now = (Moves(moves.forecast, moves.player, moves.plans.this_turn()) for moves in (rows, cols))
         self._simulator, self._shape = evaluator.simulator(rows.forecast.state, *now), (len(rows), len(cols))
         static = rows.forecast.payoffs(rows.plans, WAIT, ranker=1)[:, 0]
         self._bonus = settings.static * np.tanh((static - static.max()) / _STATIC_SCALE)
-        worst = rows.forecast.payoffs(rows.plans, cols.plans).min(axis=1)
-        self._bonus += settings.caution * np.tanh((worst - worst.max()) / _STATIC_SCALE)
         self._bonus[0] += settings.prior
-        self._is_fitted, self._draw = settings.fitted, draw
+        self._is_fitted, self._draw, self._settings = settings.fitted, draw, settings
 
     def without_blunders(self) -> Ints:
         """The policy's own column, then those that are not clearly worse for the opponent, its best first.
@@ -223,7 +227,9 @@ class _Cells:
         if len(cols) == 1:
             return cols
         [means], _ = self._sampled(cols[:1], cols, _SCREENING, luck_by_column=False)
-        return np.array([0, *(k for k in means.argsort(kind="stable") if k and means[k] < means[0] + _BLUNDER)])
+        return np.array(
+            [0, *(k for k in means.argsort(kind="stable") if k and means[k] < means[0] + self._settings.blunder)]
+        )
 
     def narrowed(self, cols: Ints, rounds: Rounds) -> RowScores:
         """Successive halving. In each round the rows that are left meet the leading columns equally often."""
@@ -249,7 +255,7 @@ class _Cells:
             seeds = self._simulator.seeds(rows[i], cols[j], rng) + luck_by_column * j
             cells = self._simulator.play(rows[i], cols[j], seeds)
             odds = np.where(self._is_fitted | np.isinf(cells.odds), cells.odds, cells.material)
-            return expected_result(odds) + MATERIAL_WEIGHT * cells.material + self._bonus[rows[i]]
+            return expected_result(odds) + self._settings.material * cells.material + self._bonus[rows[i]]
 
         shape, seed = (len(rows), len(cols)), self._draw.getrandbits(31)
         with one_thread():
