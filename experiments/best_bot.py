@@ -1,6 +1,6 @@
 """`best` plays each contest bot, on maps that no tuning has seen, or `postmortem` if none is named. The first gets the
-most games. A game ends once the value network gives one side a chance of 99%. On every third turn of ten games, `best`
-thinks again, to find its CPU time and whether it foresaw the move.
+most games. Every game is played to its end. On every third turn of ten games, `best` thinks again, to find its CPU time
+and whether it foresaw the move.
 """
 
 import time
@@ -45,7 +45,7 @@ def routes(move):
 
 def against(lab, opponent, games):
     starts = partial(short_game, lab.size["turns"]) if lab.size["turns"] < 200 else None
-    match = lab.play("best", opponent, games, seed=UNSEEN, starts=starts, judge=pw.judge(), reuse=True)
+    match = lab.play("best", opponent, games, seed=UNSEEN, starts=starts, reuse=True)
     summary = match.to_pandas().loc[:, :"forfeits"].drop(columns=["a_seconds", "b_seconds", "a_slowest", "b_slowest"])
     return summary.assign(**thought_again(match))
 

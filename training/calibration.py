@@ -122,9 +122,9 @@ def report(table: pd.DataFrame) -> str:
 
 
 def strong_games(opponent: str, games: int, seed: int, store: Path) -> pd.DataFrame:
-    """Predictions on turn 20. The judge ends the games, so one that it had ended by then is left out."""
+    """Predictions on turn 20 of games that are played to their end."""
     rival = gt.program(opponent, name=Path(opponent).name, seconds=60) if Path(opponent).exists() else opponent
-    match = gt.match("best", rival, games, seed=seed, judge=pw.judge(), store=store, reuse=True)
+    match = gt.match("best", rival, games, seed=seed, store=store, reuse=True)
     # The two games on a map are not independent, so they are resampled together.
     tables = (predictions(match.replay(row), row // 2, (20,)) for row in tqdm(range(games), disable=None))
     return pd.concat([table for table in tables if len(table)], ignore_index=True)

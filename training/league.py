@@ -4,6 +4,7 @@ import functools
 import itertools
 import shelve
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ import pandas as pd
 import gametheory as gt
 from gametheory.arena.statistics import DECISIVE_RATIO, Rating
 from gametheory.games import planetwars as pw
-from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings
+from gametheory.planetwars.playouts.best_move import OwnParts
 from gametheory.planetwars.playouts.model import Model
 from gametheory.planetwars.playouts.network import Weights
 from gametheory.planetwars.playouts.playout import blank_workspace, play_out
@@ -22,7 +23,7 @@ from gametheory.planetwars.playouts.timeline import Start, start_of
 from gametheory.planetwars.rules.position import GAME_LENGTH
 from training import imitation
 from training.games import OPENING, random_map, random_start, result, sampling
-from training.versions import Version
+from training.versions import UNTUNED, Version
 
 BOTS = "greedy", "postmortem"
 
@@ -32,7 +33,7 @@ _LEADS = 0, 10  # the Elo leads between which the sequential test decides
 _SCORES = {1: 1, 0: 0.5, 2: 0}  # player 1's, by the winner
 _BOT_TURNS = slice(3, 70, 3)  # of the bots' games, which training games may start from
 
-_QUICK_SEARCH = PlayoutSettings(candidates=10, generated=4, turns=8, rounds=((1, 3), (3, 1)))
+_QUICK_SEARCH = replace(UNTUNED, candidates=10, generated=4, turns=8, rounds=((1, 3), (3, 1)))
 _SEARCHED_TURNS = 30
 
 

@@ -12,15 +12,15 @@ import numpy as np
 
 import gametheory as gt
 from gametheory.arena.statistics import DECISIVE_RATIO
-from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings
+from gametheory.planetwars.playouts.best_move import OwnParts
 from gametheory.planetwars.playouts.evaluator import Playouts
 from gametheory.planetwars.playouts.model import Model, read_model
 from training.games import random_map
-from training.versions import Version
+from training.versions import UNTUNED, Version
 
 IDEAS = "pessimism", "replies", "wider", "searched-positions", "imitations-in-playouts", "imitations-in-training"
 
-_SEARCH = PlayoutSettings(candidates=10, generated=4, turns=10, rounds=((2, 3), (8, 3)), replies=1, pessimism=0)
+_SEARCH = replace(UNTUNED, candidates=10, generated=4, turns=10, rounds=((2, 3), (8, 3)))
 _LEADS = 0, 50  # in Elo
 _TURNS = 20
 _EVEN = 0.2  # a game that ends with an expected result nearer to 0 than this is a draw

@@ -1,12 +1,15 @@
 """Measure many changes to `best` at once, in games against two bots that play unlike it.
 
-Run `python -m training.tuning`. Each factor has two levels. A map is played twice: with a random level of each factor,
-and then with the other level of each. So the map's luck cancels, and every game counts towards every factor.
+In `python -m training.tuning round`, each factor has two levels. A map is played twice: with a random level of each
+factor, and then with the other level of each. So the map's luck cancels, and every game counts towards every factor.
+`confirm` then tests the defaults that were chosen.
 """
 
 import argparse
 import shelve
+from collections.abc import Callable, Generator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -15,14 +18,16 @@ import pandas as pd
 from tqdm import tqdm
 
 import gametheory as gt
+from gametheory.arena.statistics import DECISIVE_RATIO
 from gametheory.games import planetwars as pw
 from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings
 from gametheory.planetwars.playouts.evaluator import Playouts
 from gametheory.planetwars.playouts.model import Model, read_model, shipped_model
 from training.games import random_map
-from training.versions import Version
+from training.versions import UNTUNED, Version
 
 Factors = dict[str, tuple[object, object]]
+Rows = list[dict[str, float]]
 
 # Each round starts from what the one before it favoured.
 ROUNDS: list[Factors] = [
@@ -55,14 +60,13 @@ ROUNDS: list[Factors] = [
         "variety": (1.3, 2.4),
         "static": (0.1, 0.35),
         "prior": (0.02, 0.08),
-        "opponent_variety": (1.0, 2.2),
-        "material": (0.05, 0.3),
-        "blunder": (0.06, 0.5),
     },
 ]
 OPPONENTS = "postmortem:planets=0", "maximin"  # without its opening search, `postmortem` is ten times as fast
 _DECIDED, _TURNS = 0.97, 40
 _MAPS_A_ROUND = 10_000
+_TEST_MAPS = range(100_000, 100_400)
+_LEADS = 0, 17.5  # in Elo between the versions, which is a gain of 0 or 5 points against the opponents
 
 
 def score(version: Version, judges: list[Model], number: int) -> float:
@@ -74,7 +78,7 @@ def score(version: Version, judges: list[Model], number: int) -> float:
     return (1 + float(expected)) / 2
 
 
-def play_map(factors: Factors, models: list[Model], number: int) -> list[dict[str, float]]:
+def play_map(factors: Factors, models: list[Model], number: int) -> Rows:
     """A row for each of the map's two games, with each factor's level, 0 or 1, and the score."""
     draws = np.random.default_rng([number, 3]).integers(2, size=len(factors) + 1)
     rows = []
@@ -96,25 +100,64 @@ def effects(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"gain": effect, "margin": 1.96 * np.sqrt(variance * inverse.diagonal())}, changes.columns)
 
 
+def compare_on_map(number: int) -> Rows:
+    """The map's game by the present defaults, and then its game by the settings from before the rounds."""
+    versions = Version(PlayoutSettings(), OwnParts()), Version(UNTUNED, OwnParts())
+    return [{"score": score(version, [shipped_model()], number)} for version in versions]
+
+
+def played(play: Callable[[int], Rows], maps: range, store: Path) -> Generator[Rows, None, None]:
+    """Each map's rows in order. They are kept in the store, so a run that is stopped goes on from there."""
+    store.parent.mkdir(exist_ok=True)
+    with shelve.open(str(store)) as known, ProcessPoolExecutor() as pool:
+        with closing(pool.map(play, [number for number in maps if str(number) not in known])) as fresh:
+            for number in tqdm(maps, disable=None):
+                if str(number) not in known:
+                    known[str(number)] = next(fresh)
+                    known.sync()
+                yield known[str(number)]
+
+
+def confirm(store: Path) -> str:
+    """A sequential test of the present defaults, on maps that no round has used."""
+    pairs, scores, ratio = [0] * 5, [], 0.0
+    with closing(played(compare_on_map, _TEST_MAPS, store)) as maps:
+        for tuned, untuned in maps:
+            scores.append((tuned["score"], untuned["score"]))
+            pairs[2 + round(2 * tuned["score"]) - round(2 * untuned["score"])] += 1
+            ratio = gt.log_likelihood_ratio(pairs, *_LEADS) if len(scores) >= 50 else 0.0
+            if abs(ratio) >= DECISIVE_RATIO:
+                break
+    verdict = "undecided" if abs(ratio) < DECISIVE_RATIO else "accepted" if ratio > 0 else "rejected"
+    after, before = np.mean(scores, axis=0)
+    return f"On {len(scores)} maps the defaults score {after:.1%} and the untuned settings {before:.1%}: {verdict}"
+
+
+def measure(round_number: int, maps: int, model: Model, store: Path) -> str:
+    play = partial(play_map, ROUNDS[round_number - 1], [model, shipped_model()])
+    start = (round_number - 1) * _MAPS_A_ROUND
+    pairs = played(play, range(start, start + maps), store)
+    first, second = (pd.DataFrame(games) for games in zip(*pairs, strict=True))
+    mean = (first.score + second.score).mean() / 2
+    return f"{2 * maps} games, with a mean score of {mean:.1%}\n{(100 * effects(first, second)).round(1).to_string()}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training.tuning", description=__doc__)
-    parser.add_argument("model", type=Path, help="the first level of the factor `model`; the second is the shipped one")
-    parser.add_argument("--round", type=int, choices=range(1, len(ROUNDS) + 1), default=1)
-    parser.add_argument("--maps", type=int, default=1200)
     parser.add_argument("--store", type=Path, default=Path(__file__).with_name("work") / "tuning")
+    jobs = parser.add_subparsers(dest="job", required=True)
+    jobs.add_parser("confirm")
+    one_round = jobs.add_parser("round")
+    one_round.add_argument("number", type=int, choices=range(1, len(ROUNDS) + 1))
+    one_round.add_argument("model", type=Path, help="the factor `model` compares this file with the shipped one")
+    one_round.add_argument("--maps", type=int, default=1200)
     arguments = parser.parse_args()
-    arguments.store.parent.mkdir(exist_ok=True)
-    play = partial(play_map, ROUNDS[arguments.round - 1], [read_model(arguments.model), shipped_model()])
-    maps = range((arguments.round - 1) * _MAPS_A_ROUND, arguments.round * _MAPS_A_ROUND)[: arguments.maps]
-    with shelve.open(str(arguments.store)) as played, ProcessPoolExecutor() as pool:
-        left = [number for number in maps if str(number) not in played]
-        for number, rows in zip(tqdm(left, disable=None), pool.map(play, left), strict=True):
-            played[str(number)] = rows
-            played.sync()
-        pairs = [played[str(number)] for number in maps]
-    first, second = (pd.DataFrame(games) for games in zip(*pairs, strict=True))
-    print(f"{2 * len(pairs)} games, with a mean score of {(first.score + second.score).mean() / 2:.1%}")
-    print((100 * effects(first, second)).round(1).to_string())
+    if arguments.job == "confirm":
+        print(confirm(arguments.store))
+    elif 50 <= arguments.maps <= _MAPS_A_ROUND:
+        print(measure(arguments.number, arguments.maps, read_model(arguments.model), arguments.store))
+    else:
+        parser.error(f"--maps must be from 50 to {_MAPS_A_ROUND}")
 
 
 if __name__ == "__main__":

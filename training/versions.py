@@ -7,6 +7,11 @@ from gametheory.games import planetwars as pw
 from gametheory.planetwars.playouts.best_move import OwnParts, PlayoutSettings, choose
 from gametheory.planetwars.playouts.proposals import SortedOrders
 
+# The settings that tuning starts from. Training and the trials search by these, so that they repeat.
+UNTUNED = PlayoutSettings(
+    candidates=22, generated=10, turns=16, rounds=((3, 8), (6, 5), (12, 5)), variety=0.7, static=0.1, prior=0
+)
+
 
 @dataclass(frozen=True)
 class Version:

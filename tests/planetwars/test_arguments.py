@@ -31,13 +31,14 @@ SETTINGS = {
     "most_steps": 1,
     "plans": "none",
 }
-FOR_CANDIDATES = {"candidates": 4, "generated": 0}
+FOR_CANDIDATES = {"candidates": 4, "generated": 0, "prior": 0.5}
 FOR_PLAYOUTS = {
     "turns": 3,
     "rounds": [(2, 2)],
     "variety": 0.1,
     "fitted": False,
     "static": 1,
+    "prior": 0.5,
     "settled": 0,
     "replies": 4,
 }

@@ -39,6 +39,19 @@ def test_the_rounds_set_who_gets_the_playouts():
     assert decision.matrix.shape == (2, min(3, len(decision.cols)))  # each round begins at the leading column
 
 
+def test_the_prior_is_a_head_start_for_the_policys_move_alone():
+    with_prior, without = (pw.decide(START, rounds=[(4, 4)], prior=prior).means for prior in (0.25, 0))
+    assert with_prior - without == pytest.approx([0.25] + [0] * (len(without) - 1), abs=1e-6)
+
+
+def test_the_first_of_a_users_moves_has_no_head_start():
+    def means(rows):
+        return pw.decide(START, moves=lambda _, player: rows if player == 1 else [[]], variety=0).means
+
+    rows = [[(1, 0, 30)], []]
+    assert means(rows) == pytest.approx(means(rows[::-1])[::-1])
+
+
 def test_best_takes_a_users_candidates_and_evaluator():
     state = pw.parse("P 0 0 1 40 5\nP 12 0 2 40 5\nP 3 0 0 10 4", last_turn=1)
 
@@ -88,7 +101,7 @@ def test_best_can_play_the_equilibrium_of_its_own_matrix():
 
 def test_a_solver_that_gives_no_strategy_is_named():
     def signs(payoffs):
-        return np.array([2, -1, 0, 0, 0])
+        return np.array([2, -1, 0, 0])
 
     with pytest.raises(gt.GameError, match=r"solve=.*signs gave no strategy"):
         pw.decide(START, solve=signs)

@@ -23,9 +23,7 @@ from gametheory.planetwars.playouts.proposals import Proposer
 from gametheory.planetwars.state import State
 
 
-def proposals(
-    state: State, player: int, count: int = PlayoutSettings.candidates, *, likely: bool = False
-) -> Sequence[Move]:
+def proposals(state: State, player: int, count: int = 22, *, likely: bool = False) -> Sequence[Move]:
     """Candidates of the kind that `best` weighs, as a function to pass for `moves=`.
 
     Args:

@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,8 +29,8 @@ from gametheory.planetwars.rules.position import Position
 Rounds = Sequence[tuple[int, int]]
 
 _SETTINGS_OF = {
-    "moves": ("candidates", "generated"),
-    "evaluate": ("turns", "rounds", "variety", "replies", "fitted", "static", "settled"),
+    "moves": ("candidates", "generated", "prior"),
+    "evaluate": ("turns", "rounds", "variety", "replies", "fitted", "static", "prior", "settled"),
     "solve": ("pessimism",),
 }
 _ONE_LOOK = ((1, 2),)  # the rounds in a settled position
@@ -42,15 +42,15 @@ _STATIC_SCALE = 150  # ships
 class PlayoutSettings:
     """How `best` chooses. Values run from about -1, a sure loss, to 1."""
 
-    candidates: int = 22
+    candidates: int = 16
     """How many rows to fill up to. There are half as many columns."""
-    generated: int = 10
+    generated: int = 6
     """How many rows come from the post-mortem's generator, and a third as many columns."""
-    turns: int = 16
+    turns: int = 9
     """The length of a playout."""
-    rounds: Rounds = (3, 8), (6, 5), (12, 5)
+    rounds: Rounds = (8, 6), (24, 4)
     """In each round, the most playouts that each row gets, and how many rows go on."""
-    variety: float = 0.7
+    variety: float = 1.5
     """The temperature of both sides' policy in a playout. With none, a move can rely on one exact sequel."""
     replies: int = 1
     """How many ways the opponent tries to play the two turns after a cell's moves. It takes its best."""
@@ -58,15 +58,9 @@ class PlayoutSettings:
     """The weight of a row's worst column in the final choice. The rest goes to its mean."""
     fitted: bool = True
     """Judge playouts by the value network, and not by ships and growth alone."""
-    static: float = 0.1
+    static: float = 0.3
     """The most that a row loses for scoring badly by the post-mortem's evaluation, whose errors are different."""
-    opponent_variety: float | None = None
-    """The temperature of the opponent's policy, if it differs."""
-    material: float = MATERIAL_WEIGHT
-    """The weight of the lead in ships and growth."""
-    blunder: float = _BLUNDER
-    """A column is dropped if it loses the opponent this much."""
-    prior: float = 0.0
+    prior: float = 0.06
     """The head start of the policy's own move, so that a lucky playout is not enough to overrule it."""
     settled: float = 0.985
     """Once either side's chance of winning is above this, it only weighs the policy's move against the generator's."""
@@ -84,7 +78,7 @@ class PlayoutSettings:
         for playouts, survivors in rounds:
             whole_number("the playouts in rounds", playouts, 1, 10_000)
             whole_number("the rows that go on in rounds", survivors, 1)
-        for name in "pessimism", "static", "settled":
+        for name in "pessimism", "static", "prior", "settled":
             if not (isinstance(value := getattr(self, name), int | float) and 0 <= value <= 1):
                 raise GameError(f"{name} must be from 0 to 1, not {value!r}")
         if self.fitted not in (True, False):
@@ -117,7 +111,7 @@ class Decision:
         >>> from gametheory.games import planetwars as pw
         >>> decision = pw.decide(pw.random_map(0))
         >>> len(decision.rows), decision.matrix.shape
-        (18, (5, 4))
+        (13, (4, 3))
     """
 
     position: Position
@@ -188,7 +182,9 @@ def choose(state: Position, settings: PlayoutSettings, draw: random.Random, part
         payoffs = evaluated_matrix(parts.evaluate, state, rows, cols).astype(float)
         scores = RowScores(payoffs, np.arange(len(rows)), payoffs.mean(axis=1), np.zeros(len(rows), np.int64))
     else:
-        cells = _Cells(rows, cols, settings, parts, draw)
+        # A user's first row is not the policy's. In a settled position rows differ by less than any head start.
+        prior = 0 if parts.moves or is_settled else settings.prior
+        cells = _Cells(rows, cols, replace(settings, prior=prior), parts, draw)
         likely = np.arange(len(cols)) if parts.moves else cells.without_blunders()
         cols = proposer.moves(2, cols.plans.pick(likely))
         scores = cells.narrowed(likely, _ONE_LOOK if is_settled else settings.rounds)
@@ -208,15 +204,13 @@ class _Cells:
     def __init__(
         self, rows: Moves, cols: Moves, settings: PlayoutSettings, parts: OwnParts, draw: random.Random
     ) -> None:
-        evaluator = Playouts(
-            settings.turns, settings.variety, settings.replies, parts.model, parts.opponents, settings.opponent_variety
-        )
+        evaluator = Playouts(settings.turns, settings.variety, settings.replies, parts.model, parts.opponents)
         now = (Moves(moves.forecast, moves.player, moves.plans.this_turn()) for moves in (rows, cols))
         self._simulator, self._shape = evaluator.simulator(rows.forecast.state, *now), (len(rows), len(cols))
         static = rows.forecast.payoffs(rows.plans, WAIT, ranker=1)[:, 0]
         self._bonus = settings.static * np.tanh((static - static.max()) / _STATIC_SCALE)
         self._bonus[0] += settings.prior
-        self._is_fitted, self._draw, self._settings = settings.fitted, draw, settings
+        self._is_fitted, self._draw = settings.fitted, draw
 
     def without_blunders(self) -> Ints:
         """The policy's own column, then those that are not clearly worse for the opponent, its best first.
@@ -227,9 +221,7 @@ class _Cells:
         if len(cols) == 1:
             return cols
         [means], _ = self._sampled(cols[:1], cols, _SCREENING, luck_by_column=False)
-        return np.array(
-            [0, *(k for k in means.argsort(kind="stable") if k and means[k] < means[0] + self._settings.blunder)]
-        )
+        return np.array([0, *(k for k in means.argsort(kind="stable") if k and means[k] < means[0] + _BLUNDER)])
 
     def narrowed(self, cols: Ints, rounds: Rounds) -> RowScores:
         """Successive halving. In each round the rows that are left meet the leading columns equally often."""
@@ -255,7 +247,7 @@ class _Cells:
             seeds = self._simulator.seeds(rows[i], cols[j], rng) + luck_by_column * j
             cells = self._simulator.play(rows[i], cols[j], seeds)
             odds = np.where(self._is_fitted | np.isinf(cells.odds), cells.odds, cells.material)
-            return expected_result(odds) + self._settings.material * cells.material + self._bonus[rows[i]]
+            return expected_result(odds) + MATERIAL_WEIGHT * cells.material + self._bonus[rows[i]]
 
         shape, seed = (len(rows), len(cols)), self._draw.getrandbits(31)
         with one_thread():

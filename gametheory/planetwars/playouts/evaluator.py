@@ -104,7 +104,6 @@ class Playouts(SampledEvaluator):
     replies: int = 1
     model: Model | None = None
     opponents: Weights | None = None
-    opponent_variety: float | None = None
 
     __name__ = "pw.playouts"
     measure = EXPECTED_RESULT
@@ -157,7 +156,7 @@ class Simulator:
         def play(part: slice) -> None:
             work = blank_workspace(model.value, self._length)
             glance = blank_workspace(model.value, min(_GLANCE, self._length)) if replies > 1 else work
-            sequel = Sequel(policy, opponents, replies, glance, float(evaluator.opponent_variety or evaluator.variety))
+            sequel = Sequel(policy, opponents, replies, glance)
             play_cells(self._start, work, self._plans, sequel, Cells._make(column[part] for column in cells))
 
         in_slices(play, len(i), _SLICE)

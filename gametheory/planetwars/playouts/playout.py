@@ -190,24 +190,16 @@ class Sequel(NamedTuple):
     opponents: Weights  # by [opponent]: the policies that take turns to play for player 2
     replies: int  # player 2 takes the best of this many draws, each judged by a playout in the workspace `glance`
     glance: Workspace
-    temperature: float  # player 2's
 
 
 @nonallocating_kernel
 def play_cells(start: Start, work: Workspace, plans: tuple[Plans, Plans], sequel: Sequel, cells: Cells) -> None:
     for k in range(len(cells.odds)):
         seed, opponent = cells.seeds[k], sequel.opponents[cells.seeds[k] % len(sequel.opponents)]
-        first = _opening_with(
-            plans[0], cells.moves[k, 0], sequel.policy, sequel.policy.weights, seed, sequel.policy.temperature
-        )
-        second, least = (
-            _opening_with(plans[1], cells.moves[k, 1], sequel.policy, opponent, seed, sequel.temperature),
-            np.inf,
-        )
+        first = _opening_with(plans[0], cells.moves[k, 0], sequel.policy, sequel.policy.weights, seed)
+        second, least = _opening_with(plans[1], cells.moves[k, 1], sequel.policy, opponent, seed), np.inf
         for draw in range(sequel.replies if sequel.replies > 1 else 0):
-            reply = _opening_with(
-                plans[1], cells.moves[k, 1], sequel.policy, opponent, seed + (draw << 32), sequel.temperature
-            )
+            reply = _opening_with(plans[1], cells.moves[k, 1], sequel.policy, opponent, seed + (draw << 32))
             odds = sequel.glance.odds[play_out(start, sequel.glance, first, reply)]
             if odds < least:
                 second, least = reply, odds
@@ -215,9 +207,9 @@ def play_cells(start: Start, work: Workspace, plans: tuple[Plans, Plans], sequel
 
 
 @helper
-def _opening_with(plans: Plans, move: int, policy: Policy, weights: Weights, seed: int, temperature: float) -> Policy:
+def _opening_with(plans: Plans, move: int, policy: Policy, weights: Weights, seed: int) -> Policy:
     orders = plans.orders[plans.spans[move, BEGIN] : plans.spans[move, END]]
-    return Policy(weights, temperature, seed, policy.bias, policy.bias_turns, True, orders, policy.bias_from)
+    return Policy(weights, policy.temperature, seed, policy.bias, policy.bias_turns, True, orders, policy.bias_from)
 
 
 @helper
