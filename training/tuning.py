@@ -110,7 +110,8 @@ def played(play: Callable[[int], Rows], maps: range, store: Path) -> Generator[R
     """Each map's rows in order. They are kept in the store, so a run that is stopped goes on from there."""
     store.parent.mkdir(exist_ok=True)
     with shelve.open(str(store)) as known, ProcessPoolExecutor() as pool:
-        with closing(pool.map(play, [number for number in maps if str(number) not in known])) as fresh:
+        left = [number for number in maps if str(number) not in known]
+        with closing(pool.map(play, left)) as fresh:  # which cancels the maps that a test no longer needs
             for number in tqdm(maps, disable=None):
                 if str(number) not in known:
                     known[str(number)] = next(fresh)
