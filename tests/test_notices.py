@@ -121,3 +121,16 @@ gt.match(stopping, "random", 2, starts=higher.Higher(), workers=1)
     said = "".join(output.text for output in streams)
     assert (said.count("is compiling"), "0/2" in said, "Stopped before" in said) == (1, True, True)
     assert error.traceback == ["KeyboardInterrupt"]
+
+
+def test_a_bot_that_makes_a_progress_bar_in_a_worker_leaves_no_warning_at_exit():
+    code = """
+import gametheory as gt, higher, tqdm
+
+def counting(position, player):
+    return max(tqdm.tqdm(position.moves(player), disable=True))
+
+print(len(gt.match(counting, "random", 2, starts=higher.Higher(), workers=2).games))
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (ran.stdout, ran.stderr) == ("2\n", "")

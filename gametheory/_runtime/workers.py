@@ -94,7 +94,10 @@ def open_processes(size: int) -> Iterator[Pool]:
 
 
 def _begin_work(parent: int, folder: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer, even during the import below
+    from tqdm import tqdm
+
+    tqdm.set_lock(threading.RLock())  # its own lock would outlive a killed worker, with a warning at exit
     threading.Thread(target=_end_with, args=(parent, folder), daemon=True).start()
 
 
