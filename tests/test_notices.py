@@ -66,6 +66,24 @@ def test_progress_shows_before_any_game_ends_and_ctrl_c_leaves_the_workers_quiet
     assert "Traceback" not in shown
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal masks")
+def test_ctrl_c_reaches_the_caller_alone_even_while_the_workers_are_starting():
+    code = """
+import os, signal, time
+from gametheory._runtime.workers import open_processes
+
+with open_processes(2) as pool:
+    job = pool.submit(abs, -3)
+    try:
+        os.killpg(0, signal.SIGINT)
+        time.sleep(60)
+    except KeyboardInterrupt:
+        print(job.result())
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, start_new_session=True)
+    assert (ran.stdout, ran.stderr) == ("3\n", "")
+
+
 def stopped_on_call(number):
     calls = iter(range(1, number + 1))
 

@@ -8,6 +8,7 @@ import pickle
 import random
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -88,13 +89,29 @@ def open_processes(size: int) -> Iterator[Pool]:
     with tempfile.TemporaryDirectory(prefix="gametheory-") as folder:
         executor = loky.ProcessPoolExecutor(size, initializer=_begin_work, initargs=(os.getpid(), folder))
         try:
-            yield Pool(executor.submit, size, functools.partial(_share_in_file, folder))
+            yield Pool(_ctrl_c_deferred()(executor.submit), size, functools.partial(_share_in_file, folder))
         finally:
             executor.shutdown(kill_workers=True)
 
 
+@contextlib.contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Workers start when a job is sent. They inherit this mask, which shields them until `_begin_work` has run."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # loky would start it later, and starting it lifts the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _begin_work(parent: int, folder: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer, even during the import below
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
     from tqdm import tqdm
 
     tqdm.set_lock(threading.RLock())  # its own lock would outlive a killed worker, with a warning at exit
