@@ -14,7 +14,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -89,23 +89,21 @@ def open_processes(size: int) -> Iterator[Pool]:
     with tempfile.TemporaryDirectory(prefix="gametheory-") as folder:
         executor = loky.ProcessPoolExecutor(size, initializer=_begin_work, initargs=(os.getpid(), folder))
         try:
-            yield Pool(_ctrl_c_deferred()(executor.submit), size, functools.partial(_share_in_file, folder))
+            yield Pool(functools.partial(_send_shielded, executor), size, functools.partial(_share_in_file, folder))
         finally:
             executor.shutdown(kill_workers=True)
 
 
-@contextlib.contextmanager
-def _ctrl_c_deferred() -> Iterator[None]:
-    """Workers start when a job is sent. They inherit this mask, which shields them until `_begin_work` has run."""
+def _send_shielded(executor: Executor, job: Callable[..., Result], *arguments: object) -> Future[Result]:
+    """Workers start when a job is sent. They inherit this mask, which holds off Ctrl-C until `_begin_work` runs."""
     if sys.platform == "win32":
-        yield
-        return
+        return executor.submit(job, *arguments)
     from multiprocessing import resource_tracker
 
     resource_tracker.ensure_running()  # loky would start it later, and starting it lifts the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
-        yield
+        return executor.submit(job, *arguments)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
